@@ -1,0 +1,6 @@
+std = "lua54"
+max_line_length = 100
+exclude_files = { "build" }
+files["spec"] = { std = "+busted" }
+-- Annotations declare parameters that no body uses.
+files["lua/rast/meta"] = { unused = false }
