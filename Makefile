@@ -24,7 +24,7 @@ OBJECTS := $(SOURCES:csrc/%.c=$(BUILD)/objects/%.o) \
   $(foreach set,$(SIMD_SETS),$(WIDE_SOURCES:csrc/%.wide.c=$(BUILD)/objects/%.$(set).o))
 CORE = $(BUILD)/rast/core.so
 
-.PHONY: all test clean
+.PHONY: all test bench bench-tools lint lint-c lint-lua lint-types format clean
 all: $(CORE)
 
 $(CORE): $(OBJECTS)
@@ -47,6 +47,42 @@ IN_TREE = LUA_PATH="$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;" \
 
 test: all
 	$(IN_TREE) $(LUA) $$(command -v busted) $(SPECS)
+
+$(BUILD)/bench/gl.so: bench/render/gl.c
+	@mkdir -p $(@D)
+	$(CC) -O2 -shared -fPIC $(LUA_CFLAGS) $< -lEGL -lmeshoptimizer -o $@
+
+bench-tools: all $(BUILD)/bench/gl.so
+
+bench: bench-tools
+	BUILD="$(BUILD)" bench/render/run $(if $(MODEL),--model "$(MODEL)") $(ARGS)
+
+# `make lint` and `make format` cover all code, or only FILES="...".
+FILES ?= $(shell find $(wildcard bench bin csrc examples lua spec tools) -type f)
+C_FILES = $(filter %.c %.h,$(FILES))
+LUA_FILES = $(filter %.lua bin/%,$(FILES))
+TIDY_TARGETS = $(addprefix tidy/,$(filter-out bench/geometry/%,$(filter %.c,$(C_FILES))))
+TIDY_SET = $(firstword $(filter avx2 neon,$(SIMD_SETS)) base)
+
+lint: lint-c lint-lua $(if $(filter file,$(origin FILES)),lint-types)
+
+lint-c: $(TIDY_TARGETS)
+	$(if $(C_FILES),@clang-format --dry-run --Werror $(C_FILES))
+
+tidy/%:
+	@clang-tidy --quiet $* -- $(RAST_CFLAGS) -fno-caret-diagnostics \
+	  $(if $(filter %.wide.c,$*),$(FLAGS_$(TIDY_SET)))
+
+lint-lua:
+	$(if $(LUA_FILES),@stylua --check $(LUA_FILES) && luacheck --quiet $(LUA_FILES))
+
+lint-types:
+	lua-language-server --check "$(CURDIR)" --checklevel Warning --logpath "$(BUILD)/luals"
+
+# StyLua can need a second pass to settle.
+format:
+	$(if $(C_FILES),@clang-format -i $(C_FILES))
+	$(if $(LUA_FILES),@stylua $(LUA_FILES) && stylua $(LUA_FILES))
 
 clean:
 	rm -rf $(BUILD)
