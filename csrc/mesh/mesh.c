@@ -32,6 +32,16 @@ void mesh_changed(Mesh *mesh) {
   mesh->revision = ++revisions;
 }
 
+void mesh_compact_faces(Mesh *mesh) {
+  if (!mesh->face_starts) return;
+  uint32_t size = mesh->face_count ? corner_count_of(mesh, 0) : 3;
+  for (uint32_t face = 1; face < mesh->face_count; face++)
+    if (corner_count_of(mesh, face) != size) return;
+  release(mesh->face_starts);
+  mesh->face_starts = NULL;
+  mesh->face_size = size;
+}
+
 void mesh_drop_caches(Mesh *mesh) {
   for (int name = 0; name < CACHE_COUNT; name++) {
     MeshCache *cache = &mesh->caches[name];

@@ -44,6 +44,20 @@ typedef struct MeshCache {
 
 typedef enum MeshCacheName { CACHE_DRAWING, CACHE_SILHOUETTES, CACHE_COUNT } MeshCacheName;
 
+typedef enum NormalWeight {
+  WEIGHT_AREA,
+  WEIGHT_UNIFORM,
+  WEIGHT_ANGLE,
+  WEIGHT_AREA_AND_ANGLE
+} NormalWeight;
+
+// How faces are averaged into normals. Unless `chosen`, a rule is picked to suit the shape.
+typedef struct NormalRule {
+  bool chosen;
+  NormalWeight weight;
+  double crease; // faces that meet at a greater angle than this keep a sharp edge
+} NormalRule;
+
 typedef struct Mesh {
   MeshKind kind;
   Vec3 origin;      // positions are offsets from here, which keeps survey coordinates exact
@@ -56,6 +70,8 @@ typedef struct Mesh {
   Box bounds;        // with the origin added
   uint64_t revision; // unique in the process, and new after each change of values
   MeshCache caches[CACHE_COUNT];
+  NormalRule normal_rule;
+  bool computed_normals, computed_tangents; // rather than given, so they follow the positions
 } Mesh;
 
 static inline uint32_t face_start(const Mesh *mesh, uint32_t face) {
@@ -79,6 +95,25 @@ static inline uint32_t attribute_index(const Mesh *mesh, AttributeName name, uin
   const uint32_t *indices = mesh->attributes[name].indices;
   return (indices ? indices : mesh->corners)[corner];
 }
+
+// False also for what was filled in merely to draw the mesh. Operations and writers ask this, so
+// that their results do not depend on whether it has been drawn.
+static inline bool mesh_has_own(const Mesh *mesh, AttributeName name) {
+  if (name == ATTRIBUTE_NORMAL && mesh->computed_normals && !mesh->normal_rule.chosen) return false;
+  if (name == ATTRIBUTE_TANGENT && mesh->computed_tangents) return false;
+  return mesh->attributes[name].values != NULL;
+}
+
+// Zero, except along an axis on which the box lies far from zero for its size. It is a round
+// number, so subtracting it from a float is exact.
+Vec3 origin_for(Box box);
+
+// Replaces the positions by `count` triples and chooses the origin, or fails and changes nothing.
+bool mesh_place_doubles(Mesh *mesh, const double *xyz, uint32_t count, Error *error);
+bool mesh_place_floats(Mesh *mesh, const float *xyz, uint32_t count, Error *error);
+
+// Drops `face_starts` if every face has the same number of corners.
+void mesh_compact_faces(Mesh *mesh);
 
 // Whoever builds a mesh or changes its values in place calls this last. It sets the bounds and
 // the revision.

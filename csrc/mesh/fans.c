@@ -1,0 +1,163 @@
+#include "mesh/fans.h"
+
+#include "base/pool.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SMALL_FAN = 24, GRAIN = 4096 };
+
+bool fans_build(const Mesh *mesh, const uint8_t *wanted, Scratch *scratch, Fans *fans) {
+  // Counting two places ahead leaves each start right once its slots have been filled.
+  uint32_t *starts = scratch_take_zeroed(scratch, (size_t)mesh->position_count + 2, sizeof *starts);
+  if (!starts) return false;
+  const uint32_t *corners = mesh->corners;
+  for (uint32_t corner = 0; corner < mesh->corner_count; corner++)
+    if (!wanted || wanted[corners[corner]]) starts[corners[corner] + 2]++;
+  for (uint32_t p = 0; p < mesh->position_count; p++) starts[p + 2] += starts[p + 1];
+  uint32_t slot_count = starts[mesh->position_count + 1];
+  FanCorner *slots = scratch_take(scratch, slot_count, sizeof *slots);
+  if (!slots) return false;
+  for (uint32_t face = 0, corner = 0; face < mesh->face_count; face++)
+    for (uint32_t end = face_start(mesh, face + 1); corner < end; corner++)
+      if (!wanted || wanted[corners[corner]])
+        slots[starts[corners[corner] + 1]++] = (FanCorner){corner, face};
+  *fans = (Fans){starts, slots, slot_count};
+  return true;
+}
+
+static int compare_keys(const void *a, const void *b) {
+  uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+  return (first > second) - (first < second);
+}
+
+void sort_keys(uint64_t *keys, size_t count) {
+  if (count > SMALL_FAN) {
+    qsort(keys, count, sizeof *keys, compare_keys);
+    return;
+  }
+  for (size_t i = 1; i < count; i++) {
+    uint64_t key = keys[i];
+    size_t at = i;
+    for (; at > 0 && keys[at - 1] > key; at--) keys[at] = keys[at - 1];
+    keys[at] = key;
+  }
+}
+
+void find_equal_values(const float *values, int width, uint32_t count, uint64_t *keys,
+                       uint32_t *leaders) {
+  if (count <= SMALL_FAN) {
+    for (size_t i = 0; i < count; i++) {
+      size_t first = 0;
+      while (first < i && !floats_equal(values + first * width, values + i * width, width)) first++;
+      leaders[i] = (uint32_t)first;
+    }
+    return;
+  }
+  for (size_t i = 0; i < count; i++)
+    keys[i] = (uint64_t)hash_floats(values + i * width, width) << 32 | i;
+  sort_keys(keys, count);
+  for (size_t i = 0, run = 0; i < count; i++) {
+    if (keys[i] >> 32 != keys[run] >> 32) run = i;
+    size_t own = (uint32_t)keys[i], first = (uint32_t)keys[run];
+    bool equal = floats_equal(values + first * width, values + own * width, width);
+    leaders[own] = (uint32_t)(equal ? first : own);
+  }
+}
+
+typedef struct Storing {
+  const Fans *fans;
+  const float *values;
+  int width;
+  uint64_t *keys;
+  uint32_t *leaders;
+  uint32_t *extras; // for each range of positions: its values beyond one a position, then the first
+  Attribute *attribute;
+} Storing;
+
+static void count_extras(void *context, size_t begin, size_t end) {
+  const Storing *storing = context;
+  const uint32_t *starts = storing->fans->starts;
+  uint32_t extras = 0;
+  for (size_t p = begin; p < end; p++) {
+    size_t start = starts[p];
+    uint32_t count = starts[p + 1] - starts[p], *leaders = storing->leaders + start;
+    find_equal_values(storing->values + start * storing->width, storing->width, count,
+                      storing->keys + start, leaders);
+    for (uint32_t i = 1; i < count; i++) extras += leaders[i] == i;
+  }
+  storing->extras[begin / GRAIN] = extras;
+}
+
+static void store_range(void *context, size_t begin, size_t end) {
+  const Storing *storing = context;
+  const uint32_t *starts = storing->fans->starts;
+  uint32_t *indices = storing->attribute->indices, next = storing->extras[begin / GRAIN];
+  size_t width = storing->width;
+  for (size_t p = begin; p < end; p++) {
+    const FanCorner *fan = storing->fans->slots + starts[p];
+    for (uint32_t i = 0; i < starts[p + 1] - starts[p]; i++) {
+      uint32_t slot = starts[p] + i, leader = storing->leaders[slot];
+      if (leader != i) {
+        if (indices) indices[fan[i].corner] = indices[fan[leader].corner];
+        continue;
+      }
+      uint32_t index = i == 0 ? (uint32_t)p : next++;
+      if (indices) indices[fan[i].corner] = index;
+      for (size_t k = 0; k < width; k++)
+        storing->attribute->values[index * width + k] = storing->values[slot * width + k];
+    }
+  }
+}
+
+static bool make_room_for_seams(const Mesh *mesh, int width, uint32_t count, Attribute *attribute) {
+  float *values = allocate(count, width * sizeof(float));
+  if (!values) return false;
+  memcpy(values, attribute->values, (size_t)attribute->count * width * sizeof(float));
+  release(attribute->values);
+  attribute->values = values;
+  attribute->count = count;
+  attribute->indices = allocate_copy(mesh->corners, mesh->corner_count, sizeof(uint32_t));
+  return attribute->indices != NULL;
+}
+
+bool fans_store(const Mesh *mesh, const Fans *fans, const float *values, int width,
+                Attribute *attribute) {
+  Scratch scratch = {0};
+  size_t ranges = ((size_t)mesh->position_count + GRAIN - 1) / GRAIN;
+  Storing storing = {.fans = fans, .values = values, .width = width, .attribute = attribute};
+  storing.keys = scratch_take(&scratch, fans->slot_count, sizeof(uint64_t));
+  storing.leaders = scratch_take(&scratch, fans->slot_count, sizeof(uint32_t));
+  storing.extras = scratch_take(&scratch, ranges, sizeof(uint32_t));
+  bool done = !scratch.failed;
+  if (done) {
+    parallel_ranges(count_extras, &storing, mesh->position_count, GRAIN);
+    uint32_t count = mesh->position_count;
+    for (size_t range = 0; range < ranges; range++) {
+      count += storing.extras[range];
+      storing.extras[range] = count - storing.extras[range];
+    }
+    done = count == mesh->position_count || make_room_for_seams(mesh, width, count, attribute);
+  }
+  if (done) parallel_ranges(store_range, &storing, mesh->position_count, GRAIN);
+  scratch_release(&scratch);
+  return done;
+}
+
+bool attribute_from_corners(const Mesh *mesh, const float *values, const uint32_t *indices,
+                            int width, Attribute *attribute, Error *error) {
+  Scratch scratch = {0};
+  Fans fans;
+  float *by_slot = scratch_take(&scratch, mesh->corner_count, width * sizeof(float));
+  *attribute = (Attribute){.values = allocate_zeroed(mesh->position_count, width * sizeof(float)),
+                           .count = mesh->position_count};
+  bool done = by_slot && attribute->values && fans_build(mesh, NULL, &scratch, &fans);
+  for (size_t slot = 0; done && slot < fans.slot_count; slot++) {
+    size_t corner = fans.slots[slot].corner, index = indices ? indices[corner] : corner;
+    for (int k = 0; k < width; k++) by_slot[slot * width + k] = values[index * width + k];
+  }
+  done = done && fans_store(mesh, &fans, by_slot, width, attribute);
+  scratch_release(&scratch);
+  if (!done) attribute_free(attribute);
+  return done || out_of_memory(error);
+}
