@@ -1,8 +1,20 @@
-# Builds the C core into $(BUILD)/rast/core.so. LuaRocks overrides the variables set with ?=.
+# make            builds into $(BUILD)      make test [SPECS=...]     runs the specs
+# make demo       renders demo.png          make bench [MODEL=...]    times rast beside llvmpipe
+# make install    without LuaRocks          make lint, make format    check and format the code
+# make rock       packs a source rock       make reference, gallery   remake those parts of docs/
+#
+# Only `demo` and `test` install system packages. LuaRocks overrides the variables set with ?=.
 BUILD ?= build
 LUA ?= lua5.4
 CFLAGS ?= -O2 -g
 LUA_CFLAGS ?= $(shell pkg-config --cflags lua5.4)
+SDL_CFLAGS ?= $(shell pkg-config --cflags sdl2 2>/dev/null)
+SDL_LIBS ?= $(shell pkg-config --libs sdl2 2>/dev/null)
+JOBS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+PREFIX ?= /usr/local
+LUADIR ?= $(PREFIX)/share/lua/5.4
+LIBDIR ?= $(PREFIX)/lib/lua/5.4
+BINDIR ?= $(PREFIX)/bin
 
 # Contraction is off so that only explicit fused multiply-adds fuse: the same bytes everywhere.
 RAST_CFLAGS = -std=c11 -D_GNU_SOURCE -Icsrc -fPIC -fvisibility=hidden -pthread \
@@ -23,9 +35,16 @@ SOURCES := $(filter-out $(WIDE_SOURCES) csrc/window/%,$(wildcard csrc/*/*.c))
 OBJECTS := $(SOURCES:csrc/%.c=$(BUILD)/objects/%.o) \
   $(foreach set,$(SIMD_SETS),$(WIDE_SOURCES:csrc/%.wide.c=$(BUILD)/objects/%.$(set).o))
 CORE = $(BUILD)/rast/core.so
+WINDOW = $(if $(and $(SDL_LIBS),$(wildcard csrc/window/*.c)),$(BUILD)/rast/sdl.so)
 
-.PHONY: all test bench bench-tools lint lint-c lint-lua lint-types format clean
-all: $(CORE)
+.PHONY: all parallel install rock demo test gallery reference bench bench-tools clean
+.PHONY: lint lint-c lint-lua lint-types format
+all: $(CORE) $(WINDOW)
+
+# `all` on $(JOBS) cores, unless make was given a -j of its own.
+IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+parallel:
+	@$(MAKE) $(IN_PARALLEL) all
 
 $(CORE): $(OBJECTS)
 	@mkdir -p $(@D)
@@ -33,20 +52,55 @@ $(CORE): $(OBJECTS)
 
 $(BUILD)/objects/%.o: csrc/%.c
 	@mkdir -p $(@D)
-	$(CC) $(RAST_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(CC) $(RAST_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 define wide_rule
 $(BUILD)/objects/%.$(1).o: csrc/%.wide.c
 	@mkdir -p $$(@D)
-	$$(CC) $$(RAST_CFLAGS) $$(CFLAGS) $$(FLAGS_$(1)) -MMD -MP -c $$< -o $$@
+	$$(CC) $$(RAST_CFLAGS) $$(CPPFLAGS) $$(CFLAGS) $$(FLAGS_$(1)) -MMD -MP -c $$< -o $$@
 endef
 $(foreach set,$(SIMD_SETS),$(eval $(call wide_rule,$(set))))
 
-IN_TREE = LUA_PATH="$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;" \
-  LUA_CPATH="$(abspath $(BUILD))/?.so;;"
+# A module of its own, so that `require "rast"` needs neither SDL nor a display.
+$(BUILD)/rast/sdl.so: $(wildcard csrc/window/*.c)
+	@mkdir -p $(@D)
+	$(CC) -shared $(RAST_CFLAGS) $(SDL_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(SDL_LIBS)
 
-test: all
-	$(IN_TREE) $(LUA) $$(command -v busted) $(SPECS)
+install: parallel
+	mkdir -p "$(DESTDIR)$(LUADIR)" "$(DESTDIR)$(LIBDIR)/rast" "$(DESTDIR)$(BINDIR)"
+	cp -R lua/rast "$(DESTDIR)$(LUADIR)"
+	install -m 755 $(CORE) $(WINDOW) "$(DESTDIR)$(LIBDIR)/rast"
+	install -m 755 bin/rast "$(DESTDIR)$(BINDIR)"
+
+ROCKSPEC = $(wildcard rockspec/*.rockspec)
+RELEASE = $(patsubst rockspec/%-1.rockspec,%,$(ROCKSPEC))
+
+rock:
+	@mkdir -p $(BUILD)
+	git archive --prefix=$(RELEASE)/ --output=$(BUILD)/$(RELEASE).tar.gz HEAD
+	cd $(BUILD) && luarocks --lua-version 5.4 pack "$(CURDIR)/$(ROCKSPEC)"
+
+IN_TREE = LUA_PATH="$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;$${LUA_PATH:-;}" \
+  LUA_CPATH="$(abspath $(BUILD))/?.so;$${LUA_CPATH:-;}"
+SET_UP = CC="$(CC)" LUA="$(LUA)" sh tools/set-up.sh
+
+demo:
+	@$(SET_UP)
+	@$(MAKE) --silent $(IN_PARALLEL) all
+	$(IN_TREE) $(LUA) examples/demo.lua demo.png
+	@echo "Wrote demo.png"
+
+# RUNNER goes before the interpreter, to preload a sanitizer, say.
+test:
+	@$(SET_UP) test
+	@$(MAKE) --no-print-directory all
+	$(IN_TREE) $(RUNNER) $(LUA) tools/busted.lua $(SPECS)
+
+gallery: parallel
+	$(IN_TREE) $(LUA) tools/gallery.lua examples/*.lua
+
+reference:
+	$(LUA) tools/reference.lua lua/rast/meta/*.lua >docs/reference.md
 
 $(BUILD)/bench/gl.so: bench/render/gl.c
 	@mkdir -p $(@D)
@@ -59,9 +113,9 @@ bench: bench-tools
 
 # `make lint` and `make format` cover all code, or only FILES="...".
 FILES ?= $(shell find $(wildcard bench bin csrc examples lua spec tools) -type f)
-C_FILES = $(filter %.c %.h,$(FILES))
-LUA_FILES = $(filter %.lua bin/%,$(FILES))
-TIDY_TARGETS = $(addprefix tidy/,$(filter-out bench/geometry/%,$(filter %.c,$(C_FILES))))
+C_FILES = $(filter %.c %.h %.cpp,$(FILES))
+LUA_FILES = $(filter %.lua bin/rast,$(FILES))
+TIDY_TARGETS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 TIDY_SET = $(firstword $(filter avx2 neon,$(SIMD_SETS)) base)
 
 lint: lint-c lint-lua $(if $(filter file,$(origin FILES)),lint-types)
@@ -70,7 +124,7 @@ lint-c: $(TIDY_TARGETS)
 	$(if $(C_FILES),@clang-format --dry-run --Werror $(C_FILES))
 
 tidy/%:
-	@clang-tidy --quiet $* -- $(RAST_CFLAGS) -fno-caret-diagnostics \
+	@clang-tidy --quiet $* -- $(RAST_CFLAGS) $(SDL_CFLAGS) -fno-caret-diagnostics \
 	  $(if $(filter %.wide.c,$*),$(FLAGS_$(TIDY_SET)))
 
 lint-lua:
