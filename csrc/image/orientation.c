@@ -1,0 +1,80 @@
+#include "image/orientation.h"
+
+#include "base/pool.h"
+
+#include <string.h>
+
+enum { UPRIGHT = 1, LAST_ORIENTATION = 8, ORIENTATION_TAG = 0x112, ENTRY_SIZE = 12, BAND = 16 };
+enum { EXIF_MARKER = 0xFFE1, SCAN_MARKER = 0xFFDA, START_MARKER = 0xFFD8 };
+
+typedef struct Span {
+  const uint8_t *bytes;
+  size_t size;
+  bool little_endian;
+} Span;
+
+// Zero past the end.
+static uint32_t number_at(Span span, size_t at, size_t length) {
+  uint32_t number = 0;
+  for (size_t i = 0; i < length && at + length <= span.size; i++)
+    number = number << 8 | span.bytes[at + (span.little_endian ? length - 1 - i : i)];
+  return number;
+}
+
+static uint32_t orientation_in_tiff(Span tiff) {
+  tiff.little_endian = number_at(tiff, 0, 1) == 'I';
+  size_t directory = number_at(tiff, 4, 4), count = number_at(tiff, directory, 2);
+  for (size_t entry = directory + 2; count > 0; count--, entry += ENTRY_SIZE)
+    if (number_at(tiff, entry, 2) == ORIENTATION_TAG) return number_at(tiff, entry + 8, 2);
+  return UPRIGHT;
+}
+
+static uint32_t orientation_in_jpeg(Span file) {
+  static const char label[6] = "Exif\0";
+  if (number_at(file, 0, 2) != START_MARKER) return UPRIGHT;
+  for (size_t at = 2; number_at(file, at, 1) == 0xFF; at += 2 + number_at(file, at + 2, 2)) {
+    size_t marker = number_at(file, at, 2), tiff = at + 4 + sizeof label;
+    if (marker == SCAN_MARKER || tiff > file.size) break;
+    if (marker == EXIF_MARKER && memcmp(file.bytes + at + 4, label, sizeof label) == 0)
+      return orientation_in_tiff((Span){file.bytes + tiff, file.size - tiff, false});
+  }
+  return UPRIGHT;
+}
+
+typedef struct Turn {
+  const Image *stored;
+  Image upright;
+  ptrdiff_t first, step_x, step_y; // the stored pixel of an upright one
+} Turn;
+
+// Column by column, so that a quarter turn still reads whole cache lines.
+static void turn_rows(void *context, size_t begin, size_t end) {
+  const Turn *turn = context;
+  const uint32_t *from = turn->stored->pixels;
+  uint32_t *to = turn->upright.pixels;
+  ptrdiff_t width = turn->upright.width;
+  for (ptrdiff_t x = 0; x < width; x++)
+    for (ptrdiff_t y = (ptrdiff_t)begin; y < (ptrdiff_t)end; y++)
+      to[y * width + x] = from[turn->first + x * turn->step_x + y * turn->step_y];
+}
+
+bool image_turn_upright(Image *image, const Bytes *file, Error *error) {
+  uint32_t code = orientation_in_jpeg((Span){(const uint8_t *)file->data, file->size, false});
+  if (code <= UPRIGHT || code > LAST_ORIENTATION) return true;
+  bool transposed = code >= 5;
+  bool from_right = code == 2 || code == 3 || code == 7 || code == 8;
+  bool from_bottom = code == 3 || code == 4 || code == 6 || code == 7;
+  ptrdiff_t width = image->width, height = image->height;
+  ptrdiff_t across = from_right ? -1 : 1, down = from_bottom ? -width : width;
+  Turn turn = {.stored = image,
+               .first = (from_right ? width - 1 : 0) + (from_bottom ? (height - 1) * width : 0),
+               .step_x = transposed ? down : across,
+               .step_y = transposed ? across : down};
+  if (!image_create(&turn.upright, (int)(transposed ? height : width),
+                    (int)(transposed ? width : height), PIXELS_RGBA8, image->srgb, error))
+    return false;
+  parallel_ranges(turn_rows, &turn, (size_t)turn.upright.height, BAND);
+  image_free(image);
+  *image = turn.upright;
+  return true;
+}

@@ -1,0 +1,102 @@
+#include "image/texture.h"
+
+#include "base/memory.h"
+#include "base/pool.h"
+
+#include <stdatomic.h>
+
+enum { CENSUS_GRAIN = 1 << 18 };
+
+typedef struct Census {
+  const Image *image;
+  atomic_size_t clear, partial;
+} Census;
+
+// Alpha as a share of the format's full value.
+static inline float alpha_at(const Image *image, size_t index) {
+  if (image->format == PIXELS_FLOAT) return ((const Color *)image->pixels)[index].a;
+  if (image->format == PIXELS_RGBA16)
+    return (float)((const uint16_t *)image->pixels)[4 * index + 3] / UINT16_MAX;
+  return (float)((const uint8_t *)image->pixels)[4 * index + 3] / UINT8_MAX;
+}
+
+static bool is_opaque_rgba8(const Image *image, size_t begin, size_t end) {
+  const uint8_t *bytes = image->pixels;
+  unsigned common = UINT8_MAX;
+  for (size_t i = begin; i < end; i++) common &= bytes[4 * i + 3];
+  return common == UINT8_MAX;
+}
+
+static void count_alphas(void *context, size_t begin, size_t end) {
+  Census *census = context;
+  if (census->image->format == PIXELS_RGBA8 && is_opaque_rgba8(census->image, begin, end)) return;
+  size_t clear = 0, partial = 0;
+  for (size_t i = begin; i < end; i++) {
+    float alpha = alpha_at(census->image, i);
+    clear += alpha <= 0;
+    partial += alpha > 0 && alpha < 1;
+  }
+  census->clear += clear;
+  census->partial += partial;
+}
+
+static void drop(Atlas **atlas) {
+  release(*atlas);
+  *atlas = NULL;
+}
+
+void texture_changed(Texture *texture) {
+  static _Atomic uint64_t revisions;
+  for (int use = 0; use < USE_COUNT; use++) drop(&texture->atlases[use]);
+  drop(&texture->surroundings);
+  drop(&texture->blurred_surroundings);
+  texture->has_alpha = texture->clear_texels + texture->partial_texels > 0;
+  texture->binary_alpha = texture->partial_texels == 0;
+  texture->revision = ++revisions;
+}
+
+void texture_adopt(Texture *texture, Image *image, Wrap wrap) {
+  Census census = {.image = image};
+  parallel_ranges(count_alphas, &census, pixel_count(image), CENSUS_GRAIN);
+  *texture = (Texture){.image = *image,
+                       .filter = FILTER_ANISOTROPIC,
+                       .anisotropy = MAX_ANISOTROPY,
+                       .wrap = {wrap, wrap},
+                       .clear_texels = census.clear,
+                       .partial_texels = census.partial};
+  *image = (Image){0};
+  texture_changed(texture);
+}
+
+bool texture_from_image(Texture *texture, const Image *image, Wrap wrap, Error *error) {
+  Image copy;
+  if (!image_copy(image, &copy, error)) return false;
+  texture_adopt(texture, &copy, wrap);
+  return true;
+}
+
+void texture_derive(Texture *texture, Image *image, const Texture *source) {
+  texture_adopt(texture, image, source->wrap[0]);
+  texture->wrap[1] = source->wrap[1];
+  texture->filter = source->filter;
+  texture->anisotropy = source->anisotropy;
+  texture->mapping = source->mapping;
+  texture->srgb_assumed = source->srgb_assumed;
+}
+
+void texture_set(Texture *texture, int x, int y, Color color) {
+  size_t index = (size_t)y * (size_t)texture->image.width + (size_t)x;
+  Census before = {.image = &texture->image}, after = {.image = &texture->image};
+  count_alphas(&before, index, index + 1);
+  image_set(&texture->image, x, y, color);
+  count_alphas(&after, index, index + 1);
+  texture->clear_texels += after.clear - before.clear;
+  texture->partial_texels += after.partial - before.partial;
+  texture_changed(texture);
+}
+
+void texture_free(Texture *texture) {
+  texture_changed(texture);
+  image_free(&texture->image);
+  *texture = (Texture){0};
+}
