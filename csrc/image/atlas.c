@@ -1,0 +1,178 @@
+#include "image/atlas.h"
+
+#include "base/memory.h"
+#include "base/pool.h"
+#include "image/cube.h"
+
+#include <string.h>
+
+// Up to this size a texture stays in cache, and packing it would only lose precision.
+enum { SMALL_TEXTURE = 256 * 256, TEXELS_A_TASK = 1 << 14, TEXELS_A_LINE = 16 };
+
+static int level_size(int size, int level) { return size >> level > 0 ? size >> level : 1; }
+
+Region atlas_region(const Atlas *atlas, int level_x, int level_y) {
+  int origin = first_texel(atlas) + LEVEL_START(atlas->width, level_x);
+  if (atlas->filter == FILTER_RIPMAP) {
+    origin += LEVEL_START(atlas->height, level_y) * atlas->stride;
+  } else if (level_x > 0) {
+    origin += step_below(atlas);
+  }
+  return (Region){origin, level_size(atlas->width, level_x), level_size(atlas->height, level_y)};
+}
+
+Atlas *atlas_create(const Atlas *design, Error *error) {
+  int width = design->width, height = design->height;
+  int last = 31 - __builtin_clz((unsigned)(width | height));
+  bool ripmap = design->filter == FILTER_RIPMAP;
+  int columns = ripmap ? LEVEL_START(width, last + 1) : width + LEVEL_GAP * (last + 1);
+  int rows = ripmap ? LEVEL_START(height, last + 1) : height + height / 2 + 2 * LEVEL_GAP;
+  // An odd number of cache lines, so that a column of texels spreads over all the cache's sets.
+  int stride = (((columns + TEXELS_A_LINE - 1) / TEXELS_A_LINE) | 1) * TEXELS_A_LINE;
+  size_t texels = (size_t)stride * (size_t)rows * (size_t)design->faces;
+  size_t words = texels * (size_t)words_per_texel(design->format);
+  Atlas *atlas = allocate(1, sizeof *atlas + words * sizeof(float));
+  if (!atlas) return out_of_memory(error), NULL;
+  *atlas = *design;
+  atlas->words = (float *)(atlas + 1);
+  atlas->last_level = last;
+  atlas->stride = stride;
+  atlas->face_stride = stride * rows;
+  return atlas;
+}
+
+static void copy_texels(Atlas *atlas, int to, int from, int count) {
+  memcpy(texel_address(atlas, to), texel_address(atlas, from),
+         (size_t)(count * words_per_texel(atlas->format)) * sizeof(float));
+}
+
+static void wrap_borders(Atlas *atlas, Region region) {
+  int width = region.width, height = region.height, stride = atlas->stride;
+  for (int k = -BORDER; k < BORDER; k++) {
+    int x = k < 0 ? k : width + k, source = wrap_index(x, width, atlas->wrap[0]);
+    for (int y = 0, row = region.origin; y < height; y++, row += stride)
+      copy_texels(atlas, row + x, row + source, 1);
+  }
+  for (int k = -BORDER, left = region.origin - BORDER; k < BORDER; k++) {
+    int y = k < 0 ? k : height + k, source = wrap_index(y, height, atlas->wrap[1]);
+    copy_texels(atlas, left + y * stride, left + source * stride, width + 2 * BORDER);
+  }
+}
+
+static int texel_on_face(double coordinate, int side) {
+  return wrap_index((int)((coordinate + 1) / 2 * side), side, WRAP_CLAMP);
+}
+
+// A face's border is what its neighbours hold in the same directions, which hides the seams.
+static void borrow_borders(Atlas *atlas, Region region, int face) {
+  int side = region.width;
+  for (int y = -BORDER; y < side + BORDER; y++) {
+    for (int x = -BORDER; x < side + BORDER; x++) {
+      if (x == 0 && y >= 0 && y < side) x = side;
+      CubePoint p = cube_point(cube_direction(cube_texel(face, x, y, side)));
+      int from = p.face * atlas->face_stride + texel_on_face(p.down, side) * atlas->stride +
+                 texel_on_face(p.right, side);
+      int to = face * atlas->face_stride + y * atlas->stride + x;
+      copy_texels(atlas, region.origin + to, region.origin + from, 1);
+    }
+  }
+}
+
+void atlas_fill_borders(Atlas *atlas, Region region) {
+  if (atlas->faces == 1) {
+    wrap_borders(atlas, region);
+    return;
+  }
+  for (int face = 0; face < atlas->faces; face++) borrow_borders(atlas, region, face);
+}
+
+// The making of one region on every face: from the image if there is one, else from `from`.
+typedef struct Filling {
+  Atlas *atlas;
+  const Image *image;
+  bool recurve;
+  Region from, to;
+} Filling;
+
+static void fill_row(const Filling *filling, size_t row) {
+  Atlas *atlas = filling->atlas;
+  Region from = filling->from, to = filling->to;
+  int y = (int)row % to.height, face_start = (int)row / to.height * atlas->face_stride;
+  from.origin += face_start;
+  to.origin += face_start;
+  for (int x = 0; x < to.width; x += BATCH) {
+    int count = to.width - x < BATCH ? to.width - x : BATCH;
+    if (!filling->image) {
+      WIDE_PICK(atlas_reduce)(atlas, from, to, x, y, count);
+      continue;
+    }
+    Color colors[BATCH];
+    image_to_colors(filling->image, row * (size_t)to.width + (size_t)x, (size_t)count, colors);
+    int index = to.origin + y * atlas->stride + x;
+    WIDE_PICK(atlas_store)(atlas, index, colors, count, filling->recurve);
+  }
+}
+
+static void fill_rows(void *filling, size_t begin, size_t end) {
+  for (size_t row = begin; row < end; row++) fill_row(filling, row);
+}
+
+static bool fill_region(Filling filling, Error *error) {
+  size_t rows = (size_t)filling.to.height * (size_t)filling.atlas->faces;
+  parallel_ranges(fill_rows, &filling, rows, TEXELS_A_TASK / (size_t)filling.to.width + 1);
+  atlas_fill_borders(filling.atlas, filling.to);
+  return may_continue(error);
+}
+
+bool atlas_fill(Atlas *atlas, const Image *image, bool recurve, Error *error) {
+  if (!fill_region((Filling){atlas, image, recurve, .to = atlas_region(atlas, 0, 0)}, error))
+    return false;
+  bool ripmap = atlas->filter == FILTER_RIPMAP;
+  for (int y = 0; y <= atlas->last_level; y++) {
+    for (int x = 0; x <= atlas->last_level; x++) {
+      if (x + y == 0 || (x != y && !ripmap)) continue;
+      Region from = atlas_region(atlas, x >= y ? x - 1 : x, y >= x ? y - 1 : y);
+      if (!fill_region((Filling){atlas, .from = from, .to = atlas_region(atlas, x, y)}, error))
+        return false;
+    }
+  }
+  return true;
+}
+
+static TexelFormat format_for(const Image *image, AlphaRole alpha) {
+  if (image->format == PIXELS_FLOAT) return TEXELS_FLOATS;
+  bool packs = image->format == PIXELS_RGBA8 && alpha == ALPHA_IS_ONE;
+  return packs && pixel_count(image) > SMALL_TEXTURE ? TEXELS_ROOTS : TEXELS_SHORTS;
+}
+
+Atlas atlas_design(const Texture *texture, TextureUse use) {
+  AlphaRole alpha = !texture->has_alpha || use == USE_OPAQUE_COLOR ? ALPHA_IS_ONE
+                    : use == USE_DATA                              ? ALPHA_IS_DATA
+                                                                   : ALPHA_IS_WEIGHT;
+  return (Atlas){.width = texture->image.width,
+                 .height = texture->image.height,
+                 .faces = 1,
+                 .format = format_for(&texture->image, alpha),
+                 .alpha = alpha,
+                 .filter = texture->filter,
+                 .anisotropy = texture->anisotropy,
+                 .wrap = {texture->wrap[0], texture->wrap[1]}};
+}
+
+bool texture_prepare(Texture *texture, TextureUse use, Error *error) {
+  if (!texture->image.pixels) return FAIL(error, "attempt to use a closed texture");
+  if (texture->mapping == MAPPING_CUBE)
+    return FAIL(error, "a cube map is looked up by direction, and cannot lie on a surface");
+  use = distinct_use(texture, use);
+  if (texture->atlases[use]) return true;
+  Atlas design = atlas_design(texture, use), *atlas = atlas_create(&design, error);
+  Image image = texture->image;
+  bool raw = use == USE_DATA && texture->srgb_assumed;
+  if (raw) image.srgb = false;
+  if (!atlas || !atlas_fill(atlas, &image, raw && image.format == PIXELS_FLOAT, error)) {
+    release(atlas);
+    return false;
+  }
+  texture->atlases[use] = atlas;
+  return true;
+}

@@ -1,0 +1,281 @@
+// The seven filters, each as the quads of texels that it weighs.
+#include "image/wide_taps.h"
+#include "math/wide_exponential.h"
+
+// How far apart, in texels, the anisotropic filter's probes may lie.
+static const float PROBE_SPACING = 1.5F;
+
+// EWA's ellipse has this squared radius in pixels, plus this one in texels for reconstruction.
+static const float EWA_PIXELS = 0.5F, EWA_TEXELS = 0.75F;
+
+// The change of the coordinates from pixel to pixel, in texels of the first level.
+typedef struct Steps {
+  Floats u_x, v_x, u_y, v_y;
+} Steps;
+
+// A pixel's footprint: a circle of squared diameter `minor2`, drawn out along (u, v).
+typedef struct Ellipse {
+  Floats minor2, u, v;
+} Ellipse;
+
+INLINE Floats squared_length(Floats a, Floats b) { return mul_add(a, a, b * b); }
+INLINE Floats round_up(Floats a) { return -round_down(-a); }
+
+// The level at which a texel is as wide as a footprint of that squared size.
+INLINE Floats detail_of(Floats size2) { return 0.5F * log2_of_positive(size2); }
+
+// From 0 to 1, whatever the coordinate.
+INLINE Floats wrapped(Floats t, Wrap wrap) {
+  if (wrap == WRAP_REPEAT) return maximum(t - round_down(t), splat(0));
+  if (wrap == WRAP_MIRROR) t = absolute(mul_add(round_nearest(t * 0.5F), splat(-2), t));
+  return clamp(t, 0, 1);
+}
+
+INLINE Steps steps_at(const Atlas *atlas, const Footprints *at, int first) {
+  float width = (float)atlas->width, height = (float)atlas->height;
+  return (Steps){load(at->du_dx + first) * width, load(at->dv_dx + first) * height,
+                 load(at->du_dy + first) * width, load(at->dv_dy + first) * height};
+}
+
+INLINE void add_nearest(Taps *taps, Level level, Floats u, Floats v) {
+  Floats x = minimum(round_down(u * level.width), level.width - 1.0F);
+  Floats y = maximum(level.height - 1.0F - round_down(v * level.height), splat(0));
+  add_quad(taps, texel_index(taps, level, x, y), splat(1), splat(0), splat(0), splat(0));
+}
+
+// Returns the first of the four texels that `weights` belong to.
+INLINE Floats catmull_rom(Floats position, Floats size, Wrap wrap, Floats weights[4]) {
+  if (wrap == WRAP_CLAMP) position = minimum(maximum(position, splat(0)), size - 1.0F);
+  Floats whole = round_down(position), t = position - whole, s = 1.0F - t;
+  weights[0] = -0.5F * t * s * s;
+  weights[1] = mul_add(t * t, mul_add(t, splat(1.5F), splat(-2.5F)), splat(1));
+  weights[2] = mul_add(s * s, mul_add(s, splat(1.5F), splat(-2.5F)), splat(1));
+  weights[3] = -0.5F * s * t * t;
+  return whole - 1.0F;
+}
+
+INLINE void add_bicubic(Taps *taps, Level level, Floats u, Floats v, Floats weight) {
+  const Atlas *atlas = taps->atlas;
+  Floats across[4], down[4];
+  Floats x = catmull_rom(position_x(level, u), level.width, atlas->wrap[0], across);
+  Floats y = catmull_rom(position_y(level, v), level.height, atlas->wrap[1], down);
+  Ints index = texel_index(taps, level, x, y);
+  UNROLL for (int j = 0; j < 4; j += 2) UNROLL for (int i = 0; i < 4; i += 2)
+      add_separable(taps, index + (j * atlas->stride + i), across[i], across[i + 1],
+                    down[j] * weight, down[j + 1] * weight);
+}
+
+static void add_level(Taps *taps, Ints number, Floats u, Floats v, Floats weight) {
+  const Atlas *atlas = taps->atlas;
+  Level level = atlas->filter == FILTER_RIPMAP ? ripmap_level(atlas, number, number)
+                                               : mipmap_level(atlas, number);
+  if (atlas->filter == FILTER_NEAREST) {
+    add_nearest(taps, level, u, v);
+  } else if (atlas->filter == FILTER_BICUBIC) {
+    add_bicubic(taps, level, u, v, weight);
+  } else {
+    add_bilinear(taps, level, u, v, weight);
+  }
+}
+
+// For a level that the caller chose, with no footprint to follow.
+INLINE void add_chosen_level(Taps *taps, Floats u, Floats v, Floats detail) {
+  if (taps->atlas->filter == FILTER_NEAREST) detail = round_down(detail + 0.5F);
+  Blend blend = blend_levels(detail, taps->atlas->last_level);
+  add_level(taps, blend.fine, u, v, 1.0F - blend.share);
+  if (any_weight(blend.share)) add_level(taps, blend.coarse, u, v, blend.share);
+}
+
+// Williams, "Pyramidal Parametrics": the level follows the longer of the two steps.
+INLINE void add_trilinear(Taps *taps, Floats u, Floats v, Steps s) {
+  const Atlas *atlas = taps->atlas;
+  Floats size2 = maximum(squared_length(s.u_x, s.v_x), squared_length(s.u_y, s.v_y));
+  Blend blend = blend_levels(detail_of(size2), atlas->last_level);
+  add_bilinear(taps, mipmap_level(atlas, blend.fine), u, v, 1.0F - blend.share);
+  if (any_weight(blend.share))
+    add_bilinear(taps, mipmap_level(atlas, blend.coarse), u, v, blend.share);
+}
+
+// Each axis has a level of its own.
+INLINE void add_ripmap(Taps *taps, Floats u, Floats v, Steps s) {
+  const Atlas *atlas = taps->atlas;
+  Blend x = blend_levels(detail_of(squared_length(s.u_x, s.u_y)), atlas->last_level);
+  Blend y = blend_levels(detail_of(squared_length(s.v_x, s.v_y)), atlas->last_level);
+  UNROLL for (int corner = 0; corner < 4; corner++) {
+    bool coarse_x = corner & 1, coarse_y = corner & 2;
+    Floats weight = (coarse_x ? x.share : 1.0F - x.share) * (coarse_y ? y.share : 1.0F - y.share);
+    if (!any_weight(weight)) continue;
+    Level level = ripmap_level(atlas, coarse_x ? x.coarse : x.fine, coarse_y ? y.coarse : y.fine);
+    add_bilinear(taps, level, u, v, weight);
+  }
+}
+
+// The squared axes are the eigenvalues of [uu uv; uv vv]. The minor one is widened to a texel,
+// and to what the anisotropy allows. Past the last level, and in surplus lanes, it is a circle.
+INLINE Ellipse ellipse_of(const Atlas *atlas, Steps s, Mask wanted) {
+  const float huge = 1e15F;
+  Floats uu = minimum(squared_length(s.u_x, s.u_y), splat(huge));
+  Floats vv = minimum(squared_length(s.v_x, s.v_y), splat(huge));
+  Floats uv = clamp(mul_add(s.u_x, s.v_x, s.u_y * s.v_y), -huge, huge);
+  Floats lean = 0.5F * (uu - vv), mean = 0.5F * (uu + vv);
+  Floats gap = square_root(squared_length(lean, uv)), major2 = mean + gap;
+  Floats thinnest = major2 * (1.0F / (float)(atlas->anisotropy * atlas->anisotropy));
+  Floats minor2 = maximum(maximum(mean - gap, thinnest), splat(1));
+  Floats widest = splat((float)(1 << 2 * atlas->last_level));
+  Floats stretch2 =
+      choose(wanted & less(minor2, widest), maximum(major2 - minor2, splat(0)), splat(0));
+  Floats share = stretch2 / maximum(gap + gap, splat(1e-9F));
+  Floats u = square_root(maximum(gap + lean, splat(0)) * share);
+  Floats v = square_root(maximum(gap - lean, splat(0)) * share);
+  return (Ellipse){minimum(minor2, widest), u, choose(less(uv, splat(0)), -v, v)};
+}
+
+// 2 to the power of minus `level`.
+INLINE Floats level_scale(Ints level) { return (Floats)((127 - level) << 23); }
+
+// Bilinear probes along the ellipse's length. The coarser level needs half as many.
+INLINE void add_probes(Taps *taps, Ints number, Floats u, Floats v, Ellipse e, Floats weight) {
+  const Atlas *atlas = taps->atlas;
+  Level level = mipmap_level(atlas, number);
+  Floats length = square_root(squared_length(e.u, e.v)) * level_scale(number);
+  Floats count = clamp(round_up(length * (1 / PROBE_SPACING)), 1, 2 * MAX_ANISOTROPY);
+  Floats share = 1.0F / count, offset = 0.5F - 0.5F * count;
+  Floats step_u = e.u * share * (1 / (float)atlas->width);
+  Floats step_v = e.v * share * (1 / (float)atlas->height);
+  Floats left = choose(greater(weight, splat(0)), count, splat(0));
+  for (; any_weight(left); left -= 1.0F, offset += 1.0F)
+    add_bilinear(taps, level, wrapped(mul_add(offset, step_u, u), atlas->wrap[0]),
+                 wrapped(mul_add(offset, step_v, v), atlas->wrap[1]),
+                 choose(greater(left, splat(0)), weight * share, splat(0)));
+}
+
+INLINE void add_anisotropic(Taps *taps, Floats u, Floats v, Ellipse ellipse) {
+  Blend blend = blend_levels(detail_of(ellipse.minor2), taps->atlas->last_level);
+  add_probes(taps, blend.fine, u, v, ellipse, 1.0F - blend.share);
+  if (any_weight(blend.share)) add_probes(taps, blend.coarse, u, v, ellipse, blend.share);
+}
+
+// Moves the two texels from `*first` on into the level and its border, and gives the positions,
+// measured from `centre`, that they then stand for: a mirror swaps them.
+INLINE void wrap_pair(Floats *first, Floats centre, Floats size, Wrap wrap, Floats offsets[2]) {
+  Floats at = *first, swap = splat(0);
+  if (wrap != WRAP_CLAMP) {
+    Floats period = wrap == WRAP_MIRROR ? size + size : size;
+    at = mul_add(-round_down(at / period), period, at);
+    Mask mirrored = greater_equal(at, size);
+    swap = choose(mirrored, splat(1), swap);
+    at = choose(mirrored, period - 2.0F - at, at);
+  }
+  offsets[0] = *first - centre + swap;
+  offsets[1] = *first - centre + (1.0F - swap);
+  *first = minimum(maximum(at, splat(-BORDER)), size);
+}
+
+// An ellipse on a level's grid. At (dx, dy) from its centre the squared radius, 1 on the rim, is
+// ((dx - slope * dy) / half_width)^2 + (dy / half_height)^2.
+typedef struct Gaussian {
+  Floats x, y, slope, half_width, half_height;
+} Gaussian;
+
+INLINE Gaussian gaussian_on(const Atlas *atlas, Level level, Floats u, Floats v, Ellipse e) {
+  Floats scale_x = level.width / (float)atlas->width, scale_y = level.height / (float)atlas->height;
+  Floats scale = minimum(scale_x, scale_y); // a side that is down to one texel stops shrinking
+  Floats x = e.u * scale, y = -e.v * scale;
+  Floats round = mul_add(e.minor2 * scale * scale, splat(EWA_PIXELS), splat(EWA_TEXELS));
+  Floats xx = mul_add(x * EWA_PIXELS, x, round), yy = mul_add(y * EWA_PIXELS, y, round);
+  Floats xy = x * EWA_PIXELS * y, slope = xy / yy;
+  return (Gaussian){position_x(level, u), position_y(level, v), slope,
+                    square_root(maximum(xx - xy * slope, round)), square_root(yy)};
+}
+
+// Close to exp(-2 r^2) less its value on the rim.
+INLINE Floats gaussian_weight(Floats radius2) {
+  Floats inside = maximum(1.0F - radius2, splat(0));
+  return inside * mul_add(inside * inside, splat(0.6F), splat(0.4F));
+}
+
+INLINE void add_gaussian_rows(Taps *taps, Level level, const Gaussian *g, Floats y, Floats weight) {
+  const Wrap *wrap = taps->atlas->wrap;
+  Floats middle = mul_add(g->slope, y + 0.5F - g->y, g->x), dy[2], dx[2], weights[4];
+  Floats reach = mul_add(absolute(g->slope), splat(0.5F), g->half_width);
+  Floats narrow = 1.0F / g->half_width, flat = 1.0F / g->half_height;
+  wrap_pair(&y, g->y, level.height, wrap[1], dy);
+  for (Floats x = round_up(middle - reach);; x += 2.0F) {
+    weight = choose(less(x, middle + reach), weight, splat(0));
+    if (!any_weight(weight)) return;
+    Floats left = x;
+    wrap_pair(&left, g->x, level.width, wrap[0], dx);
+    UNROLL for (int k = 0; k < 4; k++) {
+      Floats across = mul_add(-g->slope, dy[k / 2], dx[k % 2]) * narrow;
+      weights[k] = weight * gaussian_weight(squared_length(across, dy[k / 2] * flat));
+    }
+    add_quad(taps, texel_index(taps, level, left, y), weights[0], weights[1], weights[2],
+             weights[3]);
+  }
+}
+
+static void add_gaussian(Taps *taps, Ints number, Floats u, Floats v, Ellipse e, Floats weight) {
+  Level level = mipmap_level(taps->atlas, number);
+  Gaussian g = gaussian_on(taps->atlas, level, u, v, e);
+  weight /= g.half_width * g.half_height;
+  for (Floats y = round_up(g.y - g.half_height);; y += 2.0F) {
+    weight = choose(less(y, g.y + g.half_height), weight, splat(0));
+    if (!any_weight(weight)) return;
+    add_gaussian_rows(taps, level, &g, y, weight);
+  }
+}
+
+// Greene and Heckbert's elliptical weighted average: every texel under the footprint counts.
+INLINE void add_ewa(Taps *taps, Floats u, Floats v, Ellipse ellipse) {
+  Blend blend = blend_levels(detail_of(ellipse.minor2), taps->atlas->last_level);
+  add_gaussian(taps, blend.fine, u, v, ellipse, 1.0F - blend.share);
+  if (any_weight(blend.share)) add_gaussian(taps, blend.coarse, u, v, ellipse, blend.share);
+}
+
+// The centre of a long footprint: near the texture, but neither mirrored nor held at an edge.
+INLINE Floats unfolded(Floats t, Wrap wrap) {
+  if (wrap != WRAP_CLAMP) t = mul_add(round_nearest(t * 0.5F), splat(-2), t);
+  return clamp(t, -2, 3);
+}
+
+// `filter` is a constant, which gives each filter its own loop. FILTER_BILINEAR stands for all
+// the lookups that follow no footprint.
+INLINE void add_batch(Taps *taps, const Footprints *at, int count, TextureFilter filter) {
+  const Atlas *atlas = taps->atlas;
+  for (int first = 0; first < count; first += LANES) {
+    Floats u = load(at->u + first), v = load(at->v + first);
+    taps_turn_to(taps, first);
+    if (filter == FILTER_ANISOTROPIC || filter == FILTER_EWA) {
+      Ellipse ellipse = ellipse_of(atlas, steps_at(atlas, at, first), first_lanes(count - first));
+      if (filter == FILTER_ANISOTROPIC) add_anisotropic(taps, u, v, ellipse);
+      if (filter == FILTER_EWA)
+        add_ewa(taps, unfolded(u, atlas->wrap[0]), unfolded(v, atlas->wrap[1]), ellipse);
+      continue;
+    }
+    u = wrapped(u, atlas->wrap[0]);
+    v = wrapped(v, atlas->wrap[1]);
+    if (filter == FILTER_TRILINEAR) add_trilinear(taps, u, v, steps_at(atlas, at, first));
+    if (filter == FILTER_RIPMAP) add_ripmap(taps, u, v, steps_at(atlas, at, first));
+    if (filter == FILTER_BILINEAR)
+      add_chosen_level(taps, u, v, at->level ? load(at->level + first) : splat(0));
+  }
+}
+
+void WIDE(atlas_sample)(const Atlas *atlas, const Footprints *footprints, int count,
+                        float *const rgba[4]) {
+  Taps taps;
+  taps_begin(&taps, atlas);
+  switch (footprints->du_dx && !footprints->level ? atlas->filter : FILTER_BILINEAR) {
+  case FILTER_TRILINEAR: add_batch(&taps, footprints, count, FILTER_TRILINEAR); break;
+  case FILTER_RIPMAP: add_batch(&taps, footprints, count, FILTER_RIPMAP); break;
+  case FILTER_ANISOTROPIC: add_batch(&taps, footprints, count, FILTER_ANISOTROPIC); break;
+  case FILTER_EWA: add_batch(&taps, footprints, count, FILTER_EWA); break;
+  default: add_batch(&taps, footprints, count, FILTER_BILINEAR);
+  }
+  WIDE(taps_finish)(&taps, count, rgba);
+}
+
+void WIDE(texture_sample)(const Texture *texture, TextureUse use, const Footprints *footprints,
+                          int count, float *const rgba[4]) {
+  WIDE(atlas_sample)(texture->atlases[distinct_use(texture, use)], footprints, count, rgba);
+}

@@ -1,0 +1,117 @@
+// Every filter is a weighted sum of quads, squares of 2 x 2 texels. A filter only queues its
+// quads; one tight loop for each texel format then loads and adds them, with many loads in flight.
+//
+// A quad of no weight changes no bit, so a filter may skip one that no lane needs.
+#pragma once
+
+#include "base/wide.h"
+#include "image/atlas.h"
+
+enum { MAX_QUADS = 32 };
+
+typedef struct Quad {
+  Ints index;        // of the top left texel
+  Floats weights[4]; // top left, top right, bottom left, bottom right
+} Quad;
+
+// One vector's running sums, in the units of the texel format.
+typedef struct Sums {
+  Floats rgba[4], weight;
+} Sums;
+
+typedef struct Taps {
+  Quad quads[MAX_QUADS];
+  Sums sums[BATCH / LANES];
+  Sums *targets[MAX_QUADS], *current;
+  const Atlas *atlas;
+  size_t queued;
+} Taps;
+
+// A region of the atlas for each lane.
+typedef struct Level {
+  Ints origin;
+  Floats width, height;
+} Level;
+
+void WIDE(taps_flush)(Taps *taps);
+
+// Writes the weighted means of the first `count` items. rgba[3] may be NULL.
+void WIDE(taps_finish)(Taps *taps, int count, float *const rgba[4]);
+
+INLINE void taps_begin(Taps *taps, const Atlas *atlas) {
+  taps->atlas = atlas;
+  taps->queued = 0;
+}
+
+// Quads now count towards the vector of items that starts at `first`.
+INLINE void taps_turn_to(Taps *taps, int first) {
+  taps->current = &taps->sums[first / LANES];
+  UNROLL for (int k = 0; k < 4; k++) taps->current->rgba[k] = splat(0);
+  taps->current->weight = splat(0);
+}
+
+INLINE void add_quad(Taps *taps, Ints index, Floats a, Floats b, Floats c, Floats d) {
+  Quad *quad = &taps->quads[taps->queued];
+  quad->index = index;
+  quad->weights[0] = a;
+  quad->weights[1] = b;
+  quad->weights[2] = c;
+  quad->weights[3] = d;
+  taps->targets[taps->queued] = taps->current;
+  if (++taps->queued == MAX_QUADS) WIDE(taps_flush)(taps);
+}
+
+INLINE void add_separable(Taps *taps, Ints index, Floats left, Floats right, Floats top,
+                          Floats bottom) {
+  add_quad(taps, index, left * top, right * top, left * bottom, right * bottom);
+}
+
+INLINE Floats level_sizes(int size, Ints level) {
+  return to_floats(maximum_ints(size >> level, splat_int(1)));
+}
+
+INLINE Level ripmap_level(const Atlas *atlas, Ints x, Ints y) {
+  Ints origin = LEVEL_START(atlas->width, x) + LEVEL_START(atlas->height, y) * atlas->stride;
+  return (Level){origin + first_texel(atlas), level_sizes(atlas->width, x),
+                 level_sizes(atlas->height, y)};
+}
+
+INLINE Level mipmap_level(const Atlas *atlas, Ints level) {
+  Ints below = (-level >> 31) & step_below(atlas);
+  return (Level){LEVEL_START(atlas->width, level) + below + first_texel(atlas),
+                 level_sizes(atlas->width, level), level_sizes(atlas->height, level)};
+}
+
+// `x` and `y` are whole numbers.
+INLINE Ints texel_index(const Taps *taps, Level level, Floats x, Floats y) {
+  return level.origin + truncate_to_ints(y) * taps->atlas->stride + truncate_to_ints(x);
+}
+
+// Texels' centres lie at whole positions, with y growing downwards.
+INLINE Floats position_x(Level level, Floats u) { return mul_add(u, level.width, splat(-0.5F)); }
+INLINE Floats position_y(Level level, Floats v) {
+  return mul_add(-v, level.height, level.height - 0.5F);
+}
+
+// `u` and `v` are from 0 to 1.
+INLINE void add_bilinear(Taps *taps, Level level, Floats u, Floats v, Floats weight) {
+  Floats x = position_x(level, u), y = position_y(level, v);
+  Floats left = round_down(x), top = round_down(y);
+  Floats right = x - left, bottom = (y - top) * weight;
+  add_separable(taps, texel_index(taps, level, left, top), 1.0F - right, right, weight - bottom,
+                bottom);
+}
+
+// The two levels around a level of detail, and the share of the coarser one.
+typedef struct Blend {
+  Ints fine, coarse;
+  Floats share;
+} Blend;
+
+INLINE Blend blend_levels(Floats detail, int last_level) {
+  detail = clamp(detail, 0, (float)last_level);
+  Ints fine = truncate_to_ints(detail);
+  return (Blend){fine, minimum_ints(fine + 1, splat_int(last_level)), detail - to_floats(fine)};
+}
+
+INLINE bool any_weight(Floats weight) { return any(greater(weight, splat(0))); }
