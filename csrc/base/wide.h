@@ -18,6 +18,7 @@
 //   load_bytes                   LANES bytes, widened
 //   compress(mask, a)            the true lanes, moved to the front; expand undoes it
 //   dot_pairs(a, b)              low * low + high * high, over signed 16-bit halves
+//   lowest(a)                    the least lane, where none is NaN
 #pragma once
 
 #include "base/simd.h"
@@ -85,6 +86,7 @@ INLINE Ints choose_ints(Mask mask, Ints a, Ints b) {
 
 INLINE Ints gather_ints(const void *table, Ints index) { return (Ints)gather(table, index); }
 INLINE Ints compress_ints(Mask mask, Ints a) { return (Ints)compress(mask, (Floats)a); }
+INLINE float highest(Floats a) { return -lowest(-a); }
 INLINE Floats absolute(Floats a) { return (Floats)((Ints)a & INT32_MAX); }
 INLINE Floats mix(Floats a, Floats b, Floats t) { return mul_add(b - a, t, a); }
 

@@ -95,3 +95,8 @@ INLINE Ints dot_pairs(Ints a, Ints b) {
   Ints a_low = (Ints)((Uints)a << 16) >> 16, b_low = (Ints)((Uints)b << 16) >> 16;
   return a_low * b_low + (a >> 16) * (b >> 16);
 }
+
+INLINE float lowest(Floats a) {
+  a = minimum(a, (Floats){a[2], a[3], a[0], a[1]});
+  return a[0] < a[1] ? a[0] : a[1];
+}

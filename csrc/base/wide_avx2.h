@@ -81,3 +81,9 @@ INLINE Floats expand(Mask mask, Floats a) {
 }
 
 INLINE Ints dot_pairs(Ints a, Ints b) { return (Ints)_mm256_madd_epi16((__m256i)a, (__m256i)b); }
+
+INLINE float lowest(Floats a) {
+  __m128 half = _mm_min_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
+  half = _mm_min_ps(half, _mm_movehl_ps(half, half));
+  return _mm_cvtss_f32(_mm_min_ps(half, _mm_movehdup_ps(half)));
+}

@@ -67,3 +67,4 @@ INLINE Ints load_bytes(const uint8_t *from) {
 INLINE Floats compress(Mask mask, Floats a) { return _mm512_mask_compress_ps(a, mask, a); }
 INLINE Floats expand(Mask mask, Floats a) { return _mm512_mask_expand_ps(a, mask, a); }
 INLINE Ints dot_pairs(Ints a, Ints b) { return (Ints)_mm512_madd_epi16((__m512i)a, (__m512i)b); }
+INLINE float lowest(Floats a) { return _mm512_reduce_min_ps(a); }
