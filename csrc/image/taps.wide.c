@@ -5,7 +5,10 @@ static const float FAINTEST = 0x1p-20F;
 
 // The four words at each lane's texel, in the row that `words` starts.
 INLINE void load_words(const float *words, const Quad *quad, TexelFormat format, Floats out[4]) {
-  const volatile uint32_t *indices = (const uint32_t *)&quad->index; // loading beats extracting
+  const uint32_t *indices = (const uint32_t *)&quad->index;
+  // Hides both pointers from the compiler, which would otherwise keep a row's sixteen indices for
+  // the next row and spill them. Loading each again where it is used is cheaper.
+  __asm__ volatile("" : "+r"(indices), "+r"(words));
   const float *rows[LANES];
   UNROLL for (int lane = 0; lane < LANES; lane++) rows[lane] =
       words + (size_t)indices[lane] * (size_t)words_per_texel(format);
