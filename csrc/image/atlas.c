@@ -9,7 +9,7 @@
 // Up to this size a texture stays in cache, and packing it would only lose precision.
 enum { SMALL_TEXTURE = 256 * 256, TEXELS_A_TASK = 1 << 14, TEXELS_A_LINE = 16 };
 
-static int level_size(int size, int level) { return size >> level > 0 ? size >> level : 1; }
+
 
 Region atlas_region(const Atlas *atlas, int level_x, int level_y) {
   int origin = first_texel(atlas) + LEVEL_START(atlas->width, level_x);
@@ -18,12 +18,12 @@ Region atlas_region(const Atlas *atlas, int level_x, int level_y) {
   } else if (level_x > 0) {
     origin += step_below(atlas);
   }
-  return (Region){origin, level_size(atlas->width, level_x), level_size(atlas->height, level_y)};
+  return (Region){origin, mipmap_size(atlas->width, level_x), mipmap_size(atlas->height, level_y)};
 }
 
 Atlas *atlas_create(const Atlas *design, Error *error) {
   int width = design->width, height = design->height;
-  int last = 31 - __builtin_clz((unsigned)(width | height));
+  int last = last_mipmap_level(width, height);
   bool ripmap = design->filter == FILTER_RIPMAP;
   int columns = ripmap ? LEVEL_START(width, last + 1) : width + LEVEL_GAP * (last + 1);
   int rows = ripmap ? LEVEL_START(height, last + 1) : height + height / 2 + 2 * LEVEL_GAP;
@@ -124,7 +124,7 @@ static bool fill_region(Filling filling, Error *error) {
   return may_continue(error);
 }
 
-bool atlas_fill(Atlas *atlas, const Image *image, bool recurve, Error *error) {
+static bool fill_levels(Atlas *atlas, const Image *image, bool recurve, Error *error) {
   if (!fill_region((Filling){atlas, image, recurve, .to = atlas_region(atlas, 0, 0)}, error))
     return false;
   bool ripmap = atlas->filter == FILTER_RIPMAP;
@@ -137,6 +137,13 @@ bool atlas_fill(Atlas *atlas, const Image *image, bool recurve, Error *error) {
     }
   }
   return true;
+}
+
+Atlas *atlas_build(const Atlas *design, const Image *image, bool recurve, Error *error) {
+  Atlas *atlas = atlas_create(design, error);
+  if (atlas && fill_levels(atlas, image, recurve, error)) return atlas;
+  release(atlas);
+  return NULL;
 }
 
 static TexelFormat format_for(const Image *image, AlphaRole alpha) {
@@ -165,14 +172,10 @@ bool texture_prepare(Texture *texture, TextureUse use, Error *error) {
     return FAIL(error, "a cube map is looked up by direction, and cannot lie on a surface");
   use = distinct_use(texture, use);
   if (texture->atlases[use]) return true;
-  Atlas design = atlas_design(texture, use), *atlas = atlas_create(&design, error);
+  Atlas design = atlas_design(texture, use);
   Image image = texture->image;
   bool raw = use == USE_DATA && texture->srgb_assumed;
   if (raw) image.srgb = false;
-  if (!atlas || !atlas_fill(atlas, &image, raw && image.format == PIXELS_FLOAT, error)) {
-    release(atlas);
-    return false;
-  }
-  texture->atlases[use] = atlas;
-  return true;
+  texture->atlases[use] = atlas_build(&design, &image, raw && image.format == PIXELS_FLOAT, error);
+ return texture->atlases[use] != NULL;
 }

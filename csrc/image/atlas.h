@@ -63,8 +63,9 @@ Region atlas_region(const Atlas *atlas, int level_x, int level_y);
 // `design` gives every member but the strides and `last_level`. The texels are not yet set.
 Atlas *atlas_create(const Atlas *design, Error *error);
 
-// With `recurve`, linear floats are put back on the sRGB curve that they were assumed to be on.
-bool atlas_fill(Atlas *atlas, const Image *image, bool recurve, Error *error);
+// The same with every level made from `image`. With `recurve`, linear floats are put back on the
+// sRGB curve that they were assumed to be on.
+Atlas *atlas_build(const Atlas *design, const Image *image, bool recurve, Error *error);
 
 // `region` is on the first face, and stands for all of them.
 void atlas_fill_borders(Atlas *atlas, Region region);
@@ -77,7 +78,8 @@ WIDE_DECLARE(void, atlas_store, Atlas *atlas, int index, const Color *colors, in
              bool recurve);
 WIDE_DECLARE(void, atlas_reduce, Atlas *atlas, Region from, Region to, int x, int y, int count);
 
-WIDE_DECLARE(void, atlas_sample, const Atlas *atlas, const Footprints *footprints, int count,
+// `faces` is a column for a cube, whose footprints must give the level; else it is NULL.
+WIDE_DECLARE(void, atlas_sample, const Atlas *atlas, const Footprints *footprints, const int32_t *faces, int count,
              float *const rgba[4]);
 
 // Uses that would read the same values share the colour's atlas.

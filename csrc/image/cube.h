@@ -3,6 +3,8 @@
 
 #include "math/vector.h"
 
+#include <stddef.h>
+
 // `right` and `down` run from -1 to 1 across the face's picture.
 typedef struct CubePoint {
   int face;
@@ -27,4 +29,10 @@ static inline CubePoint cube_point(Vec3 d) {
 // The centre of a texel, which may lie past the face's edge.
 static inline CubePoint cube_texel(int face, int x, int y, int side) {
   return (CubePoint){face, (2.0 * x + 1) / side - 1, (2.0 * y + 1) / side - 1};
+}
+
+// The texel at a row-major index into six faces that lie one below the other.
+static inline CubePoint cube_texel_at(size_t index, int side) {
+  int row = (int)index / side;
+  return cube_texel(row / side, (int)index % side, row % side, side);
 }

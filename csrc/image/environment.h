@@ -17,3 +17,10 @@ WIDE_DECLARE(void, environment_reflection, const Texture *texture, const float *
 // The cosine-weighted mean around each normal: uniform surroundings give their own colour.
 WIDE_DECLARE(void, environment_ambient, const Texture *texture, const float *const normal[3],
              int count, float *const rgb[3]);
+
+// The angle that a texel of the full-size level covers, where that is typical of the mapping.
+float environment_texel_angle(const Texture *texture);
+
+// Both fill a zeroed texture. The faces are square and of one size.
+bool cube_from_faces(const Texture *const faces[6], Texture *cube, Error *error);
+bool cube_from_panorama(Texture *panorama, Texture *cube, Error *error);

@@ -65,12 +65,12 @@ INLINE void add_bicubic(Taps *taps, Level level, Floats u, Floats v, Floats weig
                     down[j] * weight, down[j + 1] * weight);
 }
 
-static void add_level(Taps *taps, Ints number, Floats u, Floats v, Floats weight) {
+static void add_level(Taps *taps, Ints face, Ints number, Floats u, Floats v, Floats weight) {
   const Atlas *atlas = taps->atlas;
   Level level = atlas->filter == FILTER_RIPMAP ? ripmap_level(atlas, number, number)
                                                : mipmap_level(atlas, number);
-  if (atlas->filter == FILTER_NEAREST) {
-    add_nearest(taps, level, u, v);
+  level.origin += face * atlas->face_stride;
+ if (atlas->filter == FILTER_NEAREST) { add_nearest(taps, level, u, v);
   } else if (atlas->filter == FILTER_BICUBIC) {
     add_bicubic(taps, level, u, v, weight);
   } else {
@@ -79,11 +79,11 @@ static void add_level(Taps *taps, Ints number, Floats u, Floats v, Floats weight
 }
 
 // For a level that the caller chose, with no footprint to follow.
-INLINE void add_chosen_level(Taps *taps, Floats u, Floats v, Floats detail) {
+INLINE void add_chosen_level(Taps *taps, Ints face, Floats u, Floats v, Floats detail) {
   if (taps->atlas->filter == FILTER_NEAREST) detail = round_down(detail + 0.5F);
   Blend blend = blend_levels(detail, taps->atlas->last_level);
-  add_level(taps, blend.fine, u, v, 1.0F - blend.share);
-  if (any_weight(blend.share)) add_level(taps, blend.coarse, u, v, blend.share);
+  add_level(taps, face, blend.fine, u, v, 1.0F - blend.share);
+  if (any_weight(blend.share)) add_level(taps, face, blend.coarse, u, v, blend.share);
 }
 
 // Williams, "Pyramidal Parametrics": the level follows the longer of the two steps.
@@ -240,7 +240,7 @@ INLINE Floats unfolded(Floats t, Wrap wrap) {
 
 // `filter` is a constant, which gives each filter its own loop. FILTER_BILINEAR stands for all
 // the lookups that follow no footprint.
-INLINE void add_batch(Taps *taps, const Footprints *at, int count, TextureFilter filter) {
+INLINE void add_batch(Taps *taps, const Footprints *at, const int32_t *faces, int count, TextureFilter filter) {
   const Atlas *atlas = taps->atlas;
   for (int first = 0; first < count; first += LANES) {
     Floats u = load(at->u + first), v = load(at->v + first);
@@ -257,25 +257,25 @@ INLINE void add_batch(Taps *taps, const Footprints *at, int count, TextureFilter
     if (filter == FILTER_TRILINEAR) add_trilinear(taps, u, v, steps_at(atlas, at, first));
     if (filter == FILTER_RIPMAP) add_ripmap(taps, u, v, steps_at(atlas, at, first));
     if (filter == FILTER_BILINEAR)
-      add_chosen_level(taps, u, v, at->level ? load(at->level + first) : splat(0));
+      add_chosen_level(taps, faces ? load_ints(faces + first) : splat_int(0), u, v, at->level ? load(at->level + first) : splat(0));
   }
 }
 
-void WIDE(atlas_sample)(const Atlas *atlas, const Footprints *footprints, int count,
+void WIDE(atlas_sample)(const Atlas *atlas, const Footprints *footprints, const int32_t *faces, int count,
                         float *const rgba[4]) {
   Taps taps;
   taps_begin(&taps, atlas);
   switch (footprints->du_dx && !footprints->level ? atlas->filter : FILTER_BILINEAR) {
-  case FILTER_TRILINEAR: add_batch(&taps, footprints, count, FILTER_TRILINEAR); break;
-  case FILTER_RIPMAP: add_batch(&taps, footprints, count, FILTER_RIPMAP); break;
-  case FILTER_ANISOTROPIC: add_batch(&taps, footprints, count, FILTER_ANISOTROPIC); break;
-  case FILTER_EWA: add_batch(&taps, footprints, count, FILTER_EWA); break;
-  default: add_batch(&taps, footprints, count, FILTER_BILINEAR);
+  case FILTER_TRILINEAR: add_batch(&taps, footprints, faces, count, FILTER_TRILINEAR); break;
+  case FILTER_RIPMAP: add_batch(&taps, footprints, faces, count, FILTER_RIPMAP); break;
+  case FILTER_ANISOTROPIC: add_batch(&taps, footprints, faces, count, FILTER_ANISOTROPIC); break;
+  case FILTER_EWA: add_batch(&taps, footprints, faces, count, FILTER_EWA); break;
+  default: add_batch(&taps, footprints, faces, count, FILTER_BILINEAR);
   }
   WIDE(taps_finish)(&taps, count, rgba);
 }
 
 void WIDE(texture_sample)(const Texture *texture, TextureUse use, const Footprints *footprints,
                           int count, float *const rgba[4]) {
-  WIDE(atlas_sample)(texture->atlases[distinct_use(texture, use)], footprints, count, rgba);
+  WIDE(atlas_sample)(texture->atlases[distinct_use(texture, use)], footprints, NULL, count, rgba);
 }

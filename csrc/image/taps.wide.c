@@ -1,7 +1,6 @@
 #include "image/wide_taps.h"
 
-// The least weight that alpha gives a texel, so that a clear area still keeps its own colour.
-static const float FAINTEST = 0x1p-20F;
+#include "image/lines.h"
 
 // The four words at each lane's texel, in the row that `words` starts.
 INLINE void load_words(const float *words, const Quad *quad, TexelFormat format, Floats out[4]) {
@@ -45,7 +44,7 @@ INLINE void add_texel(Sums *sums, const Floats texel[4], Floats weight, TexelFor
   sums->weight += weight;
   if (role != ALPHA_IS_ONE) {
     Floats alpha = format == TEXELS_SHORTS ? texel[3] * (1.0F / UINT16_MAX) : texel[3];
-    Floats cover = weight * maximum(alpha, splat(FAINTEST));
+    Floats cover = weight * maximum(alpha, splat(FAINTEST_ALPHA));
     sums->rgba[3] += cover;
     if (role == ALPHA_IS_WEIGHT) weight = cover;
   }
@@ -97,7 +96,7 @@ void WIDE(taps_flush)(Taps *taps) {
 
 INLINE Floats mean_alpha(const Sums *sums) {
   Floats alpha = minimum(sums->rgba[3] / sums->weight, splat(1));
-  return choose(greater(alpha, splat(2 * FAINTEST)), alpha, splat(0));
+  return choose(greater(alpha, splat(2 * FAINTEST_ALPHA)), alpha, splat(0));
 }
 
 // A bicubic's negative lobes can overshoot, and can cancel the weight that alpha gives.

@@ -44,6 +44,9 @@ bool texture_from_image(Texture *texture, const Image *image, Wrap wrap, Error *
 // The same without the copy: the pixels become the texture's, and `image` is zeroed.
 void texture_adopt(Texture *texture, Image *image, Wrap wrap);
 
+// All but `srgb`, which belongs to the image.
+void texture_copy_options(Texture *texture, const Texture *source);
+
 // Adopts `image`, which was computed from `source`, with the options of `source`.
 void texture_derive(Texture *texture, Image *image, const Texture *source);
 
@@ -60,3 +63,9 @@ static inline int wrap_index(int index, int size, Wrap wrap) {
   int period = wrap == WRAP_MIRROR ? 2 * size : size, phase = (index % period + period) % period;
   return phase < size ? phase : period - 1 - phase;
 }
+
+static inline int last_mipmap_level(int width, int height) {
+  return 31 - __builtin_clz((unsigned)(width | height));
+}
+
+static inline int mipmap_size(int size, int level) { return size >> level > 0 ? size >> level : 1; }

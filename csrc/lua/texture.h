@@ -9,3 +9,5 @@
 extern const Field TEXTURE_OPTIONS[], NEW_TEXTURE_OPTIONS[];
 
 void open_texture_sources(lua_State *L);
+void open_texture_sampling(lua_State *L);
+void open_texture_signals(lua_State *L);

@@ -1,6 +1,7 @@
 // Where textures come from: pixels, functions and files.
 #include "base/memory.h"
 #include "base/pool.h"
+#include "image/environment.h"
 #include "image/orientation.h"
 #include "lua/texture.h"
 #include "lua/values.h"
@@ -106,6 +107,47 @@ static int load(lua_State *L) {
   return 1;
 }
 
+// Replaces the value on top of the stack, if it is a path, with the texture there.
+static void resolve_texture(lua_State *L) {
+  if (lua_type(L, -1) == LUA_TSTRING) {
+    lua_pushcfunction(L, load);
+    lua_insert(L, -2);
+    lua_call(L, 1, 1);
+  }
+  if (!test_object(L, -1, &TEXTURE_TYPE))
+    raise_message(L, "texture.cube: expected a texture or a path, got %s", describe_value(L, -1));
+}
+
+static bool cube_from_list(lua_State *L, Texture *result, Error *error) {
+  if (lua_rawlen(L, 1) != CUBE_FACES)
+    raise_message(L, "texture.cube: expected 6 faces (+x, -x, +y, -y, +z, -z), got %I",
+                  (lua_Integer)lua_rawlen(L, 1));
+  for (int i = 0; i < CUBE_FACES; i++) {
+    lua_rawgeti(L, 1, i + 1);
+    resolve_texture(L);
+  }
+  const Texture *faces[CUBE_FACES];
+  for (int i = 0; i < CUBE_FACES; i++) faces[i] = check_object(L, i - CUBE_FACES, &TEXTURE_TYPE);
+  return cube_from_faces(faces, result, error);
+}
+
+static int cube(lua_State *L) {
+  lua_settop(L, 2);
+  Texture *result = new_object(L, &TEXTURE_TYPE);
+  Error error = error_for(L);
+  if (lua_istable(L, 1)) {
+    if (!cube_from_list(L, result, &error)) raise_error(L, &error);
+  } else {
+    lua_pushvalue(L, 1);
+    resolve_texture(L);
+    if (!cube_from_panorama(check_object(L, -1, &TEXTURE_TYPE), result, &error))
+      raise_error(L, &error);
+  }
+  lua_settop(L, 3);
+  read_options(L, 2, TEXTURE_OPTIONS, result, 0, "texture.cube");
+  return 1;
+}
+
 typedef struct Decoding {
   const char *bytes, *name;
   size_t size;
@@ -179,7 +221,7 @@ static int encode_png(lua_State *L) {
 }
 
 void open_texture_sources(lua_State *L) {
-  static const luaL_Reg members[] = {{"load", load}, {NULL, NULL}};
+  static const luaL_Reg members[] = {{"load", load}, {"cube", cube}, {NULL, NULL}};
   static const luaL_Reg internal[] = {
       {"decode_textures", decode_textures}, {"encode_png", encode_png}, {NULL, NULL}};
   register_type(L, &BYTES_TYPE);
