@@ -9,8 +9,6 @@
 // Up to this size a texture stays in cache, and packing it would only lose precision.
 enum { SMALL_TEXTURE = 256 * 256, TEXELS_A_TASK = 1 << 14, TEXELS_A_LINE = 16 };
 
-
-
 Region atlas_region(const Atlas *atlas, int level_x, int level_y) {
   int origin = first_texel(atlas) + LEVEL_START(atlas->width, level_x);
   if (atlas->filter == FILTER_RIPMAP) {
@@ -177,5 +175,5 @@ bool texture_prepare(Texture *texture, TextureUse use, Error *error) {
   bool raw = use == USE_DATA && texture->srgb_assumed;
   if (raw) image.srgb = false;
   texture->atlases[use] = atlas_build(&design, &image, raw && image.format == PIXELS_FLOAT, error);
- return texture->atlases[use] != NULL;
+  return texture->atlases[use] != NULL;
 }

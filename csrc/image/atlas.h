@@ -79,8 +79,8 @@ WIDE_DECLARE(void, atlas_store, Atlas *atlas, int index, const Color *colors, in
 WIDE_DECLARE(void, atlas_reduce, Atlas *atlas, Region from, Region to, int x, int y, int count);
 
 // `faces` is a column for a cube, whose footprints must give the level; else it is NULL.
-WIDE_DECLARE(void, atlas_sample, const Atlas *atlas, const Footprints *footprints, const int32_t *faces, int count,
-             float *const rgba[4]);
+WIDE_DECLARE(void, atlas_sample, const Atlas *atlas, const Footprints *footprints,
+             const int32_t *faces, int count, float *const rgba[4]);
 
 // Uses that would read the same values share the colour's atlas.
 static inline TextureUse distinct_use(const Texture *texture, TextureUse use) {

@@ -3,7 +3,7 @@
 #include "image/prefilter.h"
 #include "image/wide_taps.h"
 #include "math/wide_exponential.h"
-#include "math/wide_trigonometry.h"
+
 #include "math/wide_vector.h"
 
 typedef struct FacePoint {
@@ -24,7 +24,8 @@ INLINE Floats3 load3(const float *const columns[3], int first) {
 // cube_point of image/cube.h, as texture coordinates.
 INLINE FacePoint face_point(Floats3 d) {
   Floats x = absolute(d.x), y = absolute(d.y), z = absolute(d.z);
-  Mask on_x = greater_equal(x, y) & greater_equal(x, z), on_y = mask_not(on_x) & greater_equal(y, z);
+  Mask on_x = greater_equal(x, y) & greater_equal(x, z),
+       on_y = mask_not(on_x) & greater_equal(y, z);
   Floats major = choose(on_x, d.x, choose(on_y, d.y, d.z));
   Floats half = 0.5F / major, half_size = absolute(half);
   Floats right = choose(on_x, -d.z, d.x) * choose(on_y, half_size, half);
@@ -40,6 +41,19 @@ INLINE void aim_at_cube(Lookup *at, int first, Floats3 d, Floats spread, int sid
   store(at->v + first, point.v);
   store_ints(at->face + first, point.face);
   store(at->level + first, log2_of_positive(spread * (0.5F * (float)side)));
+}
+
+// The angle of (x, y) from the x axis, as Abramowitz and Stegun's 4.4.49 gives it in one octant.
+INLINE Floats arc_tangent2(Floats y, Floats x) {
+  static const float terms[] = {1.0F,           -0.3333314528F, 0.1999355085F,
+                                -0.1420889944F, 0.1065626393F,  -0.0752896400F,
+                                0.0429096138F,  -0.0161657367F, 0.0028662257F};
+  Floats a = absolute(x), b = absolute(y);
+  Floats ratio = minimum(a, b) / maximum(maximum(a, b), splat(1e-30F));
+  Floats angle = ratio * polynomial(ratio * ratio, terms, 9);
+  angle = choose(greater(b, a), (float)M_PI_2 - angle, angle);
+  angle = choose(less(x, splat(0)), (float)M_PI - angle, angle);
+  return choose(less(y, splat(0)), -angle, angle);
 }
 
 // The picture's centre lies along -Z. Towards the poles a pixel covers more and more columns.

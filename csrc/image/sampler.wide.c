@@ -70,7 +70,8 @@ static void add_level(Taps *taps, Ints face, Ints number, Floats u, Floats v, Fl
   Level level = atlas->filter == FILTER_RIPMAP ? ripmap_level(atlas, number, number)
                                                : mipmap_level(atlas, number);
   level.origin += face * atlas->face_stride;
- if (atlas->filter == FILTER_NEAREST) { add_nearest(taps, level, u, v);
+  if (atlas->filter == FILTER_NEAREST) {
+    add_nearest(taps, level, u, v);
   } else if (atlas->filter == FILTER_BICUBIC) {
     add_bicubic(taps, level, u, v, weight);
   } else {
@@ -240,7 +241,8 @@ INLINE Floats unfolded(Floats t, Wrap wrap) {
 
 // `filter` is a constant, which gives each filter its own loop. FILTER_BILINEAR stands for all
 // the lookups that follow no footprint.
-INLINE void add_batch(Taps *taps, const Footprints *at, const int32_t *faces, int count, TextureFilter filter) {
+INLINE void add_batch(Taps *taps, const Footprints *at, const int32_t *faces, int count,
+                      TextureFilter filter) {
   const Atlas *atlas = taps->atlas;
   for (int first = 0; first < count; first += LANES) {
     Floats u = load(at->u + first), v = load(at->v + first);
@@ -257,12 +259,13 @@ INLINE void add_batch(Taps *taps, const Footprints *at, const int32_t *faces, in
     if (filter == FILTER_TRILINEAR) add_trilinear(taps, u, v, steps_at(atlas, at, first));
     if (filter == FILTER_RIPMAP) add_ripmap(taps, u, v, steps_at(atlas, at, first));
     if (filter == FILTER_BILINEAR)
-      add_chosen_level(taps, faces ? load_ints(faces + first) : splat_int(0), u, v, at->level ? load(at->level + first) : splat(0));
+      add_chosen_level(taps, faces ? load_ints(faces + first) : splat_int(0), u, v,
+                       at->level ? load(at->level + first) : splat(0));
   }
 }
 
-void WIDE(atlas_sample)(const Atlas *atlas, const Footprints *footprints, const int32_t *faces, int count,
-                        float *const rgba[4]) {
+void WIDE(atlas_sample)(const Atlas *atlas, const Footprints *footprints, const int32_t *faces,
+                        int count, float *const rgba[4]) {
   Taps taps;
   taps_begin(&taps, atlas);
   switch (footprints->du_dx && !footprints->level ? atlas->filter : FILTER_BILINEAR) {

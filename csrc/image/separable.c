@@ -147,7 +147,8 @@ static bool run_passes(const Texture *texture, const Axis *axes, int count, bool
                  .finishes = i == count - 1,
                  .has_alpha = texture->has_alpha,
                  .bounded = bounded};
-    bool done = may_continue(error) && (run_pass(&pass, &axes[i], &scratch) || out_of_memory(error));
+    bool done =
+        may_continue(error) && (run_pass(&pass, &axes[i], &scratch) || out_of_memory(error));
     scratch_release(&scratch);
     image_free(&latest);
     if (!done) return false;

@@ -28,7 +28,8 @@ void spectrum_free(Spectrum *spectrum) {
 
 static bool transform(Spectrum *spectrum, bool inverse, Error *error) {
   if (!spectrum->red_green || !spectrum->blue_alpha) return out_of_memory(error);
-  return fourier_transform(spectrum->red_green, spectrum->width, spectrum->height, inverse, error) &&
+  return fourier_transform(spectrum->red_green, spectrum->width, spectrum->height, inverse,
+                           error) &&
          fourier_transform(spectrum->blue_alpha, spectrum->width, spectrum->height, inverse, error);
 }
 

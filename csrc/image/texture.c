@@ -76,7 +76,7 @@ bool texture_from_image(Texture *texture, const Image *image, Wrap wrap, Error *
 }
 
 void texture_copy_options(Texture *texture, const Texture *source) {
- texture->wrap[0] = source->wrap[0];
+  texture->wrap[0] = source->wrap[0];
   texture->wrap[1] = source->wrap[1];
   texture->filter = source->filter;
   texture->anisotropy = source->anisotropy;
@@ -85,8 +85,8 @@ void texture_copy_options(Texture *texture, const Texture *source) {
 }
 
 void texture_derive(Texture *texture, Image *image, const Texture *source) {
- texture_adopt(texture, image, WRAP_REPEAT);
- texture_copy_options(texture, source);
+  texture_adopt(texture, image, WRAP_REPEAT);
+  texture_copy_options(texture, source);
 }
 
 void texture_set(Texture *texture, int x, int y, Color color) {

@@ -187,5 +187,7 @@ const Type TEXTURE_TYPE = {.name = "texture",
 
 void open_textures(lua_State *L) {
   register_type(L, &TEXTURE_TYPE);
-  open_texture_sources(L); open_texture_sampling(L); open_texture_signals(L);
+  open_texture_sources(L);
+  open_texture_sampling(L);
+  open_texture_signals(L);
 }

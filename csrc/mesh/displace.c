@@ -56,7 +56,7 @@ static bool find_sites(Displacement *job) {
   job->site_of = scratch_take(&job->scratch, count, sizeof *job->site_of);
   job->sites = scratch_take_zeroed(&job->scratch, count, sizeof *job->sites);
   if (job->scratch.failed) return false;
-  double size = larger(1e-30, vec3_length(vec3_sub(mesh->bounds.high, mesh->bounds.low)));
+  double size = larger(1e-30, vec3_length(box_size(mesh->bounds)));
   for (uint32_t i = 0; i < count; i++)
     snap(mesh_position(mesh, i), POSITION_CELLS / size, cells + 3 * (size_t)i);
   find_equal_values(cells, 3, count, keys, job->site_of);
