@@ -25,6 +25,7 @@ typedef enum AlphaRole { ALPHA_IS_ONE, ALPHA_IS_DATA, ALPHA_IS_WEIGHT } AlphaRol
 
 // One block of memory: release() frees it.
 struct Atlas {
+  _Alignas(64) float *words; // they follow this struct
   int width, height, last_level;
   int faces;               // 1, or the 6 of a cube, each with levels of its own
   int stride, face_stride; // in texels
@@ -33,7 +34,6 @@ struct Atlas {
   TextureFilter filter;
   int anisotropy;
   Wrap wrap[2];
-  _Alignas(64) float *words; // they follow this struct
 };
 
 // One level of one face. `origin` is the index of its top left texel.

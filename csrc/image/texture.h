@@ -59,7 +59,7 @@ void texture_free(Texture *texture);
 // The texel that stands at `index`, which may lie outside 0..size-1.
 static inline int wrap_index(int index, int size, Wrap wrap) {
   if (index >= 0 && index < size) return index;
-  if (wrap == WRAP_CLAMP) return index < 0 ? 0 : size - 1;
+  if (wrap == WRAP_CLAMP || size <= 1) return index < 0 ? 0 : size - 1;
   int period = wrap == WRAP_MIRROR ? 2 * size : size, phase = (index % period + period) % period;
   return phase < size ? phase : period - 1 - phase;
 }

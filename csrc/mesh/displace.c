@@ -153,7 +153,7 @@ static bool renew_normals(Displacement *job, Error *error) {
   uint32_t count = groups ? group_corners(job, groups) : 0;
   Vec3 *sums = scratch_take_zeroed(&job->scratch, count, sizeof *sums);
   float *normals = scratch_take(&job->scratch, count, 3 * sizeof(float));
-  if (job->scratch.failed) return out_of_memory(error);
+  if (!groups || job->scratch.failed) return out_of_memory(error);
   for (uint32_t face = 0; face < mesh->face_count; face++) {
     Vec3 area = face_area_vector(mesh, face);
     for (uint32_t corner = face_start(mesh, face); corner < face_start(mesh, face + 1); corner++)
