@@ -1,8 +1,21 @@
 // The mesh type: its counts, its measures and the operations that make one mesh from another.
 #include "lua/mesh.h"
 
+#include "base/memory.h"
 #include "lua/fields.h"
 #include "lua/values.h"
+#include "mesh/normals.h"
+#include "mesh/operations.h"
+#include "mesh/triangulate.h"
+#include "mesh/weld.h"
+
+void push_lua_function(lua_State *L, const char *module, const char *name) {
+  lua_getglobal(L, "require");
+  lua_pushstring(L, module);
+  lua_call(L, 1, 1);
+  lua_getfield(L, -1, name);
+  lua_remove(L, -2);
+}
 
 static void push_vertex_count(lua_State *L, const Access *access) {
   lua_pushinteger(L, ((const Mesh *)access->target)->position_count);
@@ -25,6 +38,90 @@ static int bounds(lua_State *L) {
   return 2;
 }
 
+static int push_measure(lua_State *L, bool wants_volume) {
+  double area = 0, volume = 0;
+  Error error = error_for(L);
+  if (!mesh_measure(check_object(L, 1, &MESH_TYPE), &area, &volume, &error)) raise_error(L, &error);
+  lua_pushnumber(L, wants_volume ? volume : area);
+  return 1;
+}
+
+static int area(lua_State *L) { return push_measure(L, false); }
+static int volume(lua_State *L) { return push_measure(L, true); }
+
+// Pushes a copy of the first argument, for an operation to change.
+static Mesh *push_copy(lua_State *L) {
+  check_object(L, 1, &MESH_TYPE);
+  Mesh *copy = new_object(L, &MESH_TYPE);
+  Error error = error_for(L);
+  if (!mesh_copy(check_object(L, 1, &MESH_TYPE), copy, &error)) raise_error(L, &error);
+  mesh_drop_computed(copy);
+  mesh_changed(copy);
+  return copy;
+}
+
+static int transform(lua_State *L) {
+  Mat4 matrix = check_mat4(L, 2);
+  Error error = error_for(L);
+  if (!mesh_transform(push_copy(L), &matrix, &error))
+    raise_message(L, "mesh:transform: %s", error.message);
+  return 1;
+}
+
+static int triangulate(lua_State *L) {
+  Error error = error_for(L);
+  if (!mesh_triangulate(push_copy(L), &error)) raise_error(L, &error);
+  return 1;
+}
+
+static int weld(lua_State *L) {
+  double distance = lua_isnoneornil(L, 2) ? 0 : check_finite(L, 2);
+  luaL_argcheck(L, distance >= 0, 2, "the distance cannot be negative");
+  Mesh *copy = push_copy(L);
+  Error error = error_for(L);
+  if (!mesh_weld(copy, distance, &error) || !mesh_refresh_computed(copy, &error))
+    raise_error(L, &error);
+  return 1;
+}
+
+static int with_normals(lua_State *L) {
+  static const char *const weights[] = {"area", "uniform", "angle", NULL};
+  static const Field fields[] = {{FIELD(NormalRule, weight, CHOICE), .names = weights},
+                                 {FIELD(NormalRule, crease, NUMBER), .high = M_PI},
+                                 {0}};
+  NormalRule rule = {true, WEIGHT_AREA, M_PI};
+  read_options(L, 2, fields, &rule, 0, "mesh:with_normals");
+  Mesh *copy = push_copy(L);
+  if (copy->kind != MESH_POLYGONS) raise_message(L, "mesh:with_normals: the mesh has no faces");
+  attribute_free(&copy->attributes[ATTRIBUTE_NORMAL]);
+  attribute_free(&copy->attributes[ATTRIBUTE_TANGENT]);
+  copy->normal_rule = rule;
+  Error error = error_for(L);
+  if (!mesh_ensure_normals(copy, &error)) raise_error(L, &error);
+  return 1;
+}
+
+static int merge(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TTABLE);
+  Scratch *scratch = push_scratch(L);
+  lua_toclose(L, -1);
+  Mesh *merged = new_object(L, &MESH_TYPE);
+  size_t count = lua_rawlen(L, 1);
+  Mesh **parts = (Mesh **)scratch_take(scratch, count, sizeof(Mesh *));
+  if (!parts) raise_message(L, "not enough memory");
+  for (size_t i = 0; i < count; i++) {
+    lua_rawgeti(L, 1, (lua_Integer)i + 1);
+    parts[i] = test_object(L, -1, &MESH_TYPE);
+    if (!parts[i])
+      raise_message(L, "mesh.merge: item %I must be a mesh, got %s", (lua_Integer)i + 1,
+                    describe_value(L, -1));
+    lua_pop(L, 1);
+  }
+  Error error = error_for(L);
+  if (!mesh_merge(parts, count, merged, &error)) raise_message(L, "mesh.merge: %s", error.message);
+  return 1;
+}
+
 static void release_mesh(void *mesh) { mesh_free(mesh); }
 
 static const char *const KINDS[] = {"polygons", "lines", "points", NULL};
@@ -36,8 +133,16 @@ static const Field FIELDS[] = {
     {"triangle_count", FIELD_CUSTOM, .get = push_triangle_count, .fixed = true},
     {0}};
 
-static const luaL_Reg METHODS[] = {
-    {"get", get_mesh_data}, {"set", set_mesh_data}, {"bounds", bounds}, {NULL, NULL}};
+static const luaL_Reg METHODS[] = {{"get", get_mesh_data},
+                                   {"set", set_mesh_data},
+                                   {"bounds", bounds},
+                                   {"area", area},
+                                   {"volume", volume},
+                                   {"transform", transform},
+                                   {"triangulate", triangulate},
+                                   {"weld", weld},
+                                   {"with_normals", with_normals},
+                                   {NULL, NULL}};
 
 const Type MESH_TYPE = {.name = "mesh",
                         .size = sizeof(Mesh),
@@ -48,5 +153,6 @@ const Type MESH_TYPE = {.name = "mesh",
 
 void open_meshes(lua_State *L) {
   register_type(L, &MESH_TYPE);
-  add_family(L, "mesh", construct_mesh, NULL);
+  add_family(L, "mesh", construct_mesh, MESH_PRIMITIVES);
+  add_family(L, "mesh", NULL, (luaL_Reg[]){{"merge", merge}, {NULL, NULL}});
 }

@@ -9,6 +9,12 @@ int construct_mesh(lua_State *L);
 int set_mesh_data(lua_State *L);
 int get_mesh_data(lua_State *L);
 
+// Pushes require(module)[name], for what is written in Lua.
+void push_lua_function(lua_State *L, const char *module, const char *name);
+
+// rast.mesh.plane and its kind.
+extern const luaL_Reg MESH_PRIMITIVES[];
+
 // The names of a mesh's data: its attributes in their order, and then these.
 enum { DATA_POSITIONS = ATTRIBUTE_COUNT, DATA_TRIANGLES, DATA_FACES, DATA_LINES, DATA_COUNT };
 extern const char *const MESH_DATA_NAMES[];

@@ -161,3 +161,42 @@ bool attribute_from_corners(const Mesh *mesh, const float *values, const uint32_
   if (!done) attribute_free(attribute);
   return done || out_of_memory(error);
 }
+
+// Finds for each position the index of its value plus one, unless some position has two values.
+static bool find_sole_values(const Mesh *mesh, AttributeName name, uint32_t *sole) {
+  const Attribute *attribute = &mesh->attributes[name];
+  size_t width = attribute_width(name);
+  for (uint32_t corner = 0; corner < mesh->corner_count; corner++) {
+    uint32_t *seen = sole + mesh->corners[corner], index = attribute->indices[corner];
+    if (*seen && *seen != index + 1 &&
+        !floats_equal(attribute->values + (*seen - 1) * width, attribute->values + index * width,
+                      (int)width))
+      return false;
+    *seen = index + 1;
+  }
+  return true;
+}
+
+bool drop_needless_indices(Mesh *mesh, AttributeName name) {
+  Attribute *attribute = &mesh->attributes[name];
+  if (!attribute->indices) return true;
+  if (attribute->count == mesh->position_count &&
+      !memcmp(attribute->indices, mesh->corners, mesh->corner_count * sizeof(uint32_t))) {
+    release(attribute->indices);
+    attribute->indices = NULL;
+    return true;
+  }
+  size_t width = attribute_width(name);
+  uint32_t *sole = allocate_zeroed(mesh->position_count, sizeof *sole);
+  bool has_seams = sole && !find_sole_values(mesh, name, sole);
+  float *values = sole && !has_seams ? allocate(mesh->position_count, width * sizeof(float)) : NULL;
+  if (values) {
+    for (size_t p = 0; p < mesh->position_count; p++)
+      for (size_t k = 0; k < width; k++)
+        values[p * width + k] = sole[p] ? attribute->values[(sole[p] - 1) * width + k] : 0;
+    attribute_free(attribute);
+    *attribute = (Attribute){.values = values, .count = mesh->position_count};
+  }
+  release(sole);
+  return has_seams || values;
+}

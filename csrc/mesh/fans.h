@@ -27,6 +27,9 @@ bool fans_store(const Mesh *mesh, const Fans *fans, const float *values, int wid
 bool attribute_from_corners(const Mesh *mesh, const float *values, const uint32_t *indices,
                             int width, Attribute *attribute, Error *error);
 
+// Gives an attribute one value a position if its indices make no seam. False if memory runs out.
+bool drop_needless_indices(Mesh *mesh, AttributeName name);
+
 // Quick for the handful of keys that a fan has, and n log n for a huge one.
 void sort_keys(uint64_t *keys, size_t count);
 

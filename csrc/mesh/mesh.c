@@ -34,7 +34,7 @@ void mesh_changed(Mesh *mesh) {
 
 void mesh_compact_faces(Mesh *mesh) {
   if (!mesh->face_starts) return;
-  uint32_t size = mesh->face_count ? corner_count_of(mesh, 0) : 3;
+  uint32_t size = mesh->face_count ? corner_count_of(mesh, 0) : mesh->kind == MESH_LINES ? 2 : 3;
   for (uint32_t face = 1; face < mesh->face_count; face++)
     if (corner_count_of(mesh, face) != size) return;
   release(mesh->face_starts);

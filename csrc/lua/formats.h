@@ -1,0 +1,6 @@
+// What the files of the model-file binding share.
+#pragma once
+
+#include "lua/types.h"
+
+void open_paths(lua_State *L);
