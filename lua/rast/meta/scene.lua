@@ -17,7 +17,7 @@ local rast = {}
 ---What `rast.node` and `add` take.
 ---@class rast.NodeOptions: rast.PlacementOptions
 ---@field mesh? rast.Mesh The geometry to draw.
----@field material? rast.Material Unless given, the mesh is drawn in the default material.
+---@field material? rast.Material Unless given, that of the nearest node above that has one, or else the default.
 ---@field cast_shadow? boolean False stops it and everything below it from casting shadows.
 ---@field receive_shadow? boolean False keeps shadows off it and everything below it.
 ---@field animations? rast.AnimationRecord[] What `pose` can play; loaders set it.
@@ -218,11 +218,3 @@ function Camera:project(point, picture) end
 ---@param picture rast.Picture
 ---@return rast.Vec3
 function Camera:unproject(x, y, depth, picture) end
-
--- For rast's own loaders, in `require "rast.core"`:
---
---   core.attach(node, value) hangs a value on a node, and core.attachment(node) gives it back.
---     A clone shares the value, unless it is a table with a `clone` function. Then, once the whole
---     copy is built, the clone gets value:clone(copy, copies), where `copies` maps each node that
---     was cloned to its copy.
---   core.type_of(value) is "node", "scene", "light", "camera", "material", "mesh" and so on.
