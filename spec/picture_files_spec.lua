@@ -139,6 +139,10 @@ describe("picture files", function()
         "%.any: .*cut short"
       )
     end
+    local jpeg = saved(opaque, "jpg")
+    local counts = jpeg:find "\255\196" + 5
+    local too_many_codes = jpeg:sub(1, counts - 1) .. ("\255"):rep(16) .. jpeg:sub(counts + 16)
+    assert.error_matches(function() loaded(too_many_codes) end, "JPEG is damaged")
     assert.error_matches(function() loaded "GIF89a" end, "not a PNG, JPEG")
     assert.error_matches(function() loaded(png(20000, 8, 0, "")) end, "20000 x 1 .* 16384")
     assert.error_matches(function() rast.texture.load(path "missing") end, "%.missing")

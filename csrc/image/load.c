@@ -3,7 +3,7 @@
 // stb reads zeros past the end of its input and does not survive every failed allocation. So it
 // is fed through callbacks, its blocks are tracked, and either event jumps out of it.
 #include "base/memory.h"
-#include "image/image.h"
+#include "image/jpeg.h"
 
 #include <limits.h>
 #include <setjmp.h>
@@ -64,6 +64,9 @@ static void *grow(void *block, size_t old_size, size_t size) {
 #define STBI_FREE(block) give_back(block)
 #define STBI_ASSERT(condition) ((condition) ? (void)0 : give_up("the file is damaged"))
 #pragma GCC diagnostic ignored "-Wunused-function"
+#if !defined(__clang__)
+#pragma GCC optimize("O3", "wrapv") // damaged coefficients overflow, to no harm but the picture's
+#endif
 #include <stb/stb_image.h>
 
 // Only a request to refill stb's own buffer may be for more than there is.
@@ -105,6 +108,7 @@ static const char *why_unreadable(void) {
 static bool read_header(Image *image) {
   const stbi_uc *bytes = (const stbi_uc *)decoding.bytes;
   int size = (int)decoding.size;
+  if (!jpeg_tables_fit(bytes, decoding.size)) return false;
   if (!stbi_info_from_memory(bytes, size, &image->width, &image->height, NULL)) return false;
   if (image->height < 0 && image->height > INT_MIN) image->height *= -1; // a top-down BMP
   image->srgb = true;

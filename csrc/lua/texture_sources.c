@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/pool.h"
 #include "image/environment.h"
-#include "image/orientation.h"
+#include "image/jpeg.h"
 #include "lua/texture.h"
 #include "lua/values.h"
 
@@ -90,7 +90,7 @@ static bool load_picture(const char *path, Texture *texture, Error *error) {
   if (!file_read(path, &file, error)) return false;
   Image image = {0};
   bool loaded = image_decode(file.data, file.size, path, &image, error) &&
-                image_turn_upright(&image, &file, error);
+                jpeg_turn_upright(&image, &file, error);
   release(file.data);
   if (loaded) adopt_picture(texture, &image);
   image_free(&image);

@@ -1,11 +1,12 @@
-#include "image/orientation.h"
+#include "image/jpeg.h"
 
 #include "base/pool.h"
 
 #include <string.h>
 
 enum { UPRIGHT = 1, LAST_ORIENTATION = 8, ORIENTATION_TAG = 0x112, ENTRY_SIZE = 12, BAND = 16 };
-enum { EXIF_MARKER = 0xFFE1, SCAN_MARKER = 0xFFDA, START_MARKER = 0xFFD8 };
+enum { HUFFMAN = 0xC4, FIRST_RESTART = 0xD0, START = 0xD8, END = 0xD9, EXIF = 0xE1, FILL = 0xFF };
+enum { CODE_LENGTHS = 16, MAX_CODES = 256 };
 
 typedef struct Span {
   const uint8_t *bytes;
@@ -21,6 +22,43 @@ static uint32_t number_at(Span span, size_t at, size_t length) {
   return number;
 }
 
+typedef struct Segment {
+  uint32_t marker;
+  size_t body, end;
+} Segment;
+
+// Moves on from a segment, or from a zeroed one to the first, past any coded pixels between.
+static bool next_segment(Span file, Segment *segment) {
+  if (segment->end == 0) {
+    while (number_at(file, segment->end, 1) == FILL) segment->end++;
+    if (segment->end == 0 || number_at(file, segment->end, 1) != START) return false;
+  }
+  for (size_t at = segment->end; at < file.size;) {
+    const uint8_t *fill = memchr(file.bytes + at, FILL, file.size - at);
+    if (!fill) break;
+    at = (size_t)(fill - file.bytes) + 1;
+    uint32_t marker = number_at(file, at, 1);
+    if (marker == 0 || marker == FILL || (marker >= FIRST_RESTART && marker <= START)) continue;
+    *segment = (Segment){marker, at + 3, at + 1 + number_at(file, at + 1, 2)};
+    return marker != END;
+  }
+  return false;
+}
+
+bool jpeg_tables_fit(const void *bytes, size_t size) {
+  Span file = {bytes, size, false};
+  for (Segment segment = {0}; next_segment(file, &segment);) {
+    for (size_t table = segment.body; segment.marker == HUFFMAN && table < segment.end;) {
+      size_t codes = 0;
+      for (size_t length = 1; length <= CODE_LENGTHS; length++)
+        codes += number_at(file, table + length, 1);
+      if (codes > MAX_CODES) return false;
+      table += 1 + CODE_LENGTHS + codes;
+    }
+  }
+  return true;
+}
+
 static uint32_t orientation_in_tiff(Span tiff) {
   tiff.little_endian = number_at(tiff, 0, 1) == 'I';
   size_t directory = number_at(tiff, 4, 4), count = number_at(tiff, directory, 2);
@@ -31,11 +69,10 @@ static uint32_t orientation_in_tiff(Span tiff) {
 
 static uint32_t orientation_in_jpeg(Span file) {
   static const char label[6] = "Exif\0";
-  if (number_at(file, 0, 2) != START_MARKER) return UPRIGHT;
-  for (size_t at = 2; number_at(file, at, 1) == 0xFF; at += 2 + number_at(file, at + 2, 2)) {
-    size_t marker = number_at(file, at, 2), tiff = at + 4 + sizeof label;
-    if (marker == SCAN_MARKER || tiff > file.size) break;
-    if (marker == EXIF_MARKER && memcmp(file.bytes + at + 4, label, sizeof label) == 0)
+  for (Segment segment = {0}; next_segment(file, &segment);) {
+    size_t tiff = segment.body + sizeof label;
+    if (segment.marker == EXIF && tiff <= file.size &&
+        memcmp(file.bytes + segment.body, label, sizeof label) == 0)
       return orientation_in_tiff((Span){file.bytes + tiff, file.size - tiff, false});
   }
   return UPRIGHT;
@@ -58,7 +95,7 @@ static void turn_rows(void *context, size_t begin, size_t end) {
       to[y * width + x] = from[turn->first + x * turn->step_x + y * turn->step_y];
 }
 
-bool image_turn_upright(Image *image, const Bytes *file, Error *error) {
+bool jpeg_turn_upright(Image *image, const Bytes *file, Error *error) {
   uint32_t code = orientation_in_jpeg((Span){(const uint8_t *)file->data, file->size, false});
   if (code <= UPRIGHT || code > LAST_ORIENTATION) return true;
   bool transposed = code >= 5;
