@@ -35,7 +35,7 @@ SOURCES := $(filter-out $(WIDE_SOURCES) csrc/window/%,$(wildcard csrc/*/*.c))
 OBJECTS := $(SOURCES:csrc/%.c=$(BUILD)/objects/%.o) \
   $(foreach set,$(SIMD_SETS),$(WIDE_SOURCES:csrc/%.wide.c=$(BUILD)/objects/%.$(set).o))
 CORE = $(BUILD)/rast/core.so
-WINDOW = $(if $(and $(SDL_LIBS),$(wildcard csrc/window/*.c)),$(BUILD)/rast/sdl.so)
+WINDOW = $(if $(SDL_LIBS),$(BUILD)/rast/sdl.so)
 
 .PHONY: all parallel install rock demo test gallery reference bench bench-tools clean
 .PHONY: lint lint-c lint-lua lint-types format
@@ -97,10 +97,10 @@ test:
 	$(IN_TREE) $(RUNNER) $(LUA) tools/busted.lua $(SPECS)
 
 gallery: parallel
-	$(IN_TREE) $(LUA) tools/gallery.lua examples/*.lua
+	$(IN_TREE) $(LUA) tools/gallery.lua $(sort $(wildcard examples/*.lua))
 
-reference:
-	$(LUA) tools/reference.lua lua/rast/meta/*.lua >docs/reference.md
+reference: all
+	$(IN_TREE) $(LUA) tools/reference.lua docs/reference.md $(sort $(wildcard lua/rast/meta/*.lua))
 
 $(BUILD)/bench/gl.so: bench/render/gl.c
 	@mkdir -p $(@D)
