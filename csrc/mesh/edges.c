@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { GRAIN = 4096, SHORT_CHAIN = 32 };
+enum { GRAIN = 4096, SHORT_CHAIN = 32, FETCHED_CHAINS = 64, FETCHED_LINKS = 12 };
 
 // Marks an edge's lowest corner in `edge_of` until the edges have their final numbers.
 #define FIRST (1U << 31)
@@ -23,11 +23,12 @@ static uint32_t side_corner(Side side) { return (uint32_t)side >> 1; }
 typedef struct Builder {
   const Mesh *mesh;
   EdgeTable *table;
-  _Atomic uint32_t *heads; // for each position, its chain's first corner plus one
+  _Atomic uint32_t *heads; // for each position, the link to its chain's first side
   uint32_t *block_edges;   // for each GRAIN positions, their edge count and then their first edge
   atomic_bool failed;
 } Builder;
 
+// A link is the low half of a Side plus one, or 0 at the end of a chain.
 // Until a chain is matched, `opposite` holds its links and `edge_of` each side's higher position.
 static void chain_sides(void *context, size_t begin, size_t end) {
   Builder *builder = context;
@@ -38,7 +39,8 @@ static void chain_sides(void *context, size_t begin, size_t end) {
     for (uint32_t corner = first; corner <= last; corner++) {
       uint32_t from = mesh->corners[corner], to = mesh->corners[corner < last ? corner + 1 : first];
       _Atomic uint32_t *head = &builder->heads[from < to ? from : to];
-      table.opposite[corner] = atomic_exchange_explicit(head, corner + 1, memory_order_relaxed);
+      table.opposite[corner] =
+          atomic_exchange_explicit(head, (corner << 1 | (from > to)) + 1, memory_order_relaxed);
       table.edge_of[corner] = from < to ? to : from;
       if (table.face_of) table.face_of[corner] = face;
     }
@@ -55,11 +57,29 @@ static size_t read_chain(const Builder *builder, uint32_t position, Side *sides,
   const EdgeTable *table = builder->table;
   size_t count = 0;
   uint32_t link = atomic_load_explicit(&builder->heads[position], memory_order_relaxed);
-  for (; link; link = table->opposite[link - 1], count++) {
-    uint32_t corner = link - 1, downwards = builder->mesh->corners[corner] != position;
-    if (count < room) sides[count] = (Side)table->edge_of[corner] << 32 | corner << 1 | downwards;
-  }
+  for (; link; link = table->opposite[side_corner(link - 1)], count++)
+    if (count < room) sides[count] = (Side)table->edge_of[side_corner(link - 1)] << 32 | (link - 1);
   return count;
+}
+
+// One chain waits for memory at each link, where several that are followed together share the wait.
+static void fetch_chains(const Builder *builder, size_t first) {
+  const EdgeTable *table = builder->table;
+  uint32_t links[FETCHED_CHAINS], count = 0;
+  for (size_t i = 0; i < FETCHED_CHAINS; i++) {
+    links[count] = atomic_load_explicit(&builder->heads[first + i], memory_order_relaxed);
+    count += links[count] != 0;
+  }
+  for (int step = 0; step < FETCHED_LINKS; step++) {
+    uint32_t left = count;
+    count = 0;
+    for (uint32_t i = 0; i < left; i++) {
+      uint32_t corner = side_corner(links[i] - 1), link = table->opposite[corner];
+      __builtin_prefetch(&table->edge_of[corner]);
+      links[count] = link;
+      count += link != 0;
+    }
+  }
 }
 
 // Counting the lesser sides takes no branch that depends on them.
@@ -103,6 +123,8 @@ static void match_chains(void *context, size_t begin, size_t end) {
   Builder *builder = context;
   uint32_t edge = 0;
   for (uint32_t position = (uint32_t)begin; position < end; position++) {
+    if (position % FETCHED_CHAINS == 0 && end - position >= FETCHED_CHAINS)
+      fetch_chains(builder, position);
     Side sides[SHORT_CHAIN], sorted[SHORT_CHAIN];
     size_t count = read_chain(builder, position, sides, SHORT_CHAIN);
     if (count > SHORT_CHAIN) {

@@ -11,9 +11,9 @@
 typedef struct EdgeTable {
   uint32_t *opposite;     // for each corner, the one whose side runs the other way along its edge
   uint32_t *edge_of;      // for each corner
-  uint32_t *first_corner; // for each edge, the lowest corner on it
+  uint32_t *first_corner; // for each edge, one corner on it
   uint32_t *face_of;      // for each corner; NULL if the faces are all one size
-  uint32_t edge_count;    // edges are in order of their lower position, then their higher
+  uint32_t edge_count;
 } EdgeTable;
 
 // Reads only the mesh's corners, faces and position count. On failure the table is left zeroed.
@@ -37,4 +37,13 @@ static inline uint32_t next_corner(const Mesh *mesh, const EdgeTable *table, uin
 static inline uint32_t previous_corner(const Mesh *mesh, const EdgeTable *table, uint32_t corner) {
   uint32_t face = face_of_corner(mesh, table, corner);
   return (corner == face_start(mesh, face) ? face_start(mesh, face + 1) : corner) - 1;
+}
+
+// The same where every face is known to be a triangle.
+static inline uint32_t next_in_triangle(uint32_t corner) {
+  return corner + 1 - 3 * (corner % 3 == 2);
+}
+
+static inline uint32_t previous_in_triangle(uint32_t corner) {
+  return corner - 1 + 3 * (corner % 3 == 0);
 }
