@@ -205,8 +205,6 @@ static void release_bytes(void *bytes) { release(((Bytes *)bytes)->data); }
 static const Type BYTES_TYPE = {
     .name = "bytes", .size = sizeof(Bytes), .release = release_bytes, .closable = true};
 
-#pragma weak FRAME_TYPE
-
 // A frame and a texture both start with their Image.
 static int encode_png(lua_State *L) {
   lua_settop(L, 1);
