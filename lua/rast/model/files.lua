@@ -40,7 +40,9 @@ function files.new(model_path, root)
   local given = files.split(model_path)
   local folder = core.real_path(given) or given
   local real_root, is_folder = folder, true
-  if root then real_root, is_folder = core.real_path(root) end
+  if root then
+    real_root, is_folder = core.real_path(root)
+  end
   if not is_folder then error(("load: 'root' must be a folder, got \"%s\""):format(root), 0) end
   return setmetatable({ folder = folder, root = with_slash(real_root), listings = {} }, SideFiles)
 end
@@ -70,7 +72,9 @@ function SideFiles:follow(folder, steps, first)
     local from = at
     at, is_folder = core.real_path(with_slash(from) .. steps[i])
     local respelled = not at and self:listing(from)[files.lower(steps[i])]
-    if respelled then at, is_folder = core.real_path(with_slash(from) .. respelled) end
+    if respelled then
+      at, is_folder = core.real_path(with_slash(from) .. respelled)
+    end
     if not at then return nil, not self:holds(from) end
   end
   if not self:holds(at) then return nil, true end
