@@ -10,32 +10,42 @@
 enum { SMALL_TEXTURE = 256 * 256, TEXELS_A_TASK = 1 << 14, TEXELS_A_LINE = 16 };
 
 Region atlas_region(const Atlas *atlas, int level_x, int level_y) {
-  int origin = first_texel(atlas) + LEVEL_START(atlas->width, level_x);
-  if (atlas->filter == FILTER_RIPMAP) {
-    origin += LEVEL_START(atlas->height, level_y) * atlas->stride;
-  } else if (level_x > 0) {
-    origin += step_below(atlas);
+  return (Region){atlas->column_offsets[level_x] + atlas->row_offsets[level_y],
+                  (int)atlas->widths[level_x], (int)atlas->heights[level_y]};
+}
+
+// Fills the offsets, in texels along each axis, and returns the sheet's size.
+static Region place_levels(Atlas *atlas) {
+  bool ripmap = atlas->filter == FILTER_RIPMAP;
+  int x = 0, y = 0, right = 0, bottom = 0;
+  for (int level = 0; level <= atlas->last_level; level++) {
+    atlas->column_offsets[level] = x + BORDER;
+    atlas->row_offsets[level] = y + BORDER;
+    x += (int)atlas->widths[level] + 2 * BORDER;
+    int below = y + (int)atlas->heights[level] + 2 * BORDER;
+    right = x > right ? x : right;
+    bottom = below > bottom ? below : bottom;
+    if (ripmap || level == 0) y = below;
+    if (!ripmap && level == 0) x = 0;
   }
-  return (Region){origin, mipmap_size(atlas->width, level_x), mipmap_size(atlas->height, level_y)};
+  return (Region){.width = right, .height = bottom};
 }
 
 Atlas *atlas_create(const Atlas *design, Error *error) {
-  int width = design->width, height = design->height;
-  int last = last_mipmap_level(width, height);
-  bool ripmap = design->filter == FILTER_RIPMAP;
-  int columns = ripmap ? LEVEL_START(width, last + 1) : width + LEVEL_GAP * (last + 1);
-  int rows = ripmap ? LEVEL_START(height, last + 1) : height + height / 2 + 2 * LEVEL_GAP;
+  Atlas plan = *design;
+  Region sheet = place_levels(&plan);
   // An odd number of cache lines, so that a column of texels spreads over all the cache's sets.
-  int stride = (((columns + TEXELS_A_LINE - 1) / TEXELS_A_LINE) | 1) * TEXELS_A_LINE;
-  size_t texels = (size_t)stride * (size_t)rows * (size_t)design->faces;
-  size_t words = texels * (size_t)words_per_texel(design->format);
+  plan.stride = (((sheet.width + TEXELS_A_LINE - 1) / TEXELS_A_LINE) | 1) * TEXELS_A_LINE;
+  plan.face_stride = plan.stride * sheet.height;
+  for (int level = 0; level <= plan.last_level; level++) {
+    plan.row_offsets[level] *= plan.stride;
+    plan.origins[level] = atlas_region(&plan, level, level).origin;
+  }
+  size_t words = (size_t)plan.face_stride * (size_t)(plan.faces * words_per_texel(plan.format));
   Atlas *atlas = allocate(1, sizeof *atlas + words * sizeof(float));
   if (!atlas) return out_of_memory(error), NULL;
-  *atlas = *design;
+  *atlas = plan;
   atlas->words = (float *)(atlas + 1);
-  atlas->last_level = last;
-  atlas->stride = stride;
-  atlas->face_stride = stride * rows;
   return atlas;
 }
 
@@ -138,7 +148,13 @@ static bool fill_levels(Atlas *atlas, const Image *image, bool recurve, Error *e
 }
 
 Atlas *atlas_build(const Atlas *design, const Image *image, bool recurve, Error *error) {
-  Atlas *atlas = atlas_create(design, error);
+  Atlas plan = *design;
+  plan.last_level = last_mipmap_level(plan.width, plan.height);
+  for (int level = 0; level <= plan.last_level; level++) {
+    plan.widths[level] = (float)mipmap_size(plan.width, level);
+    plan.heights[level] = (float)mipmap_size(plan.height, level);
+  }
+  Atlas *atlas = atlas_create(&plan, error);
   if (atlas && fill_levels(atlas, image, recurve, error)) return atlas;
   release(atlas);
   return NULL;

@@ -11,7 +11,7 @@
 
 #include "image/texture.h"
 
-enum { BORDER = 2, LEVEL_GAP = 2 * BORDER + 1 };
+enum { BORDER = 2, MAX_LEVELS = 16 };
 
 typedef enum TexelFormat {
   TEXELS_ROOTS,  // one word: the square roots of red, green and blue in 11, 11 and 10 bits
@@ -34,6 +34,9 @@ struct Atlas {
   TextureFilter filter;
   int anisotropy;
   Wrap wrap[2];
+  // By level. The index of its top left texel is a row's offset plus a column's.
+  float widths[MAX_LEVELS], heights[MAX_LEVELS];
+  int32_t column_offsets[MAX_LEVELS], row_offsets[MAX_LEVELS], origins[MAX_LEVELS];
 };
 
 // One level of one face. `origin` is the index of its top left texel.
@@ -47,24 +50,14 @@ static inline float *texel_address(Atlas *atlas, int index) {
   return atlas->words + (size_t)index * (size_t)words_per_texel(atlas->format);
 }
 
-// Where a level starts in a run of levels, each half of the one before; on integers or Ints.
-#define LEVEL_START(size, level) (2 * ((size) - ((size) >> (level))) + LEVEL_GAP * (level))
-
-static inline int first_texel(const Atlas *atlas) { return BORDER * atlas->stride + BORDER; }
-
-// What takes a mipmap's smaller levels from beside the first to below it.
-static inline int step_below(const Atlas *atlas) {
-  return (atlas->height + 2 * BORDER) * atlas->stride - LEVEL_START(atlas->width, 1);
-}
-
 // Only a ripmap has regions whose two levels differ.
 Region atlas_region(const Atlas *atlas, int level_x, int level_y);
 
-// `design` gives every member but the strides and `last_level`. The texels are not yet set.
+// Lays out the levels of `design`, which gives all but the strides, offsets and origins.
 Atlas *atlas_create(const Atlas *design, Error *error);
 
-// The same with every level made from `image`. With `recurve`, linear floats are put back on the
-// sRGB curve that they were assumed to be on.
+// The same with all the levels that `image` has, filled from it. With `recurve`, linear floats are
+// put back on the sRGB curve that they were assumed to be on.
 Atlas *atlas_build(const Atlas *design, const Image *image, bool recurve, Error *error);
 
 // `region` is on the first face, and stands for all of them.

@@ -103,9 +103,8 @@ void WIDE(environment_view)(const Texture *texture, const float *const direction
 }
 
 INLINE void add_layer(Taps *taps, FacePoint point, Ints layer, Floats weight) {
-  Floats side = lookup8(LAYER_SIDES, layer);
-  Ints origin = truncate_to_ints(lookup8(LAYER_STARTS, layer)) + first_texel(taps->atlas);
-  Level level = {origin + point.face * taps->atlas->face_stride, side, side};
+  Level level = mipmap_level(taps->atlas, layer);
+  level.origin += point.face * taps->atlas->face_stride;
   add_bilinear(taps, level, point.u, point.v, weight);
 }
 
@@ -114,12 +113,12 @@ static void mix_in_sharp(const Texture *texture, const float *const direction[3]
                          const float *roughness, int count, float *const rgb[3]) {
   float spreads[BATCH], sharp[3][BATCH];
   for (int first = 0; first < count; first += LANES) {
-    Floats smooth = clamp(load(roughness + first), 0, 1.0F / LAST_LAYER);
+    Floats smooth = clamp(load(roughness + first), 0, 1.0F / LAYERS);
     store(spreads + first, 2.0F * smooth * smooth);
   }
   view(texture, direction, spreads, count, (float *[]){sharp[0], sharp[1], sharp[2]});
   for (int first = 0; first < count; first += LANES) {
-    Floats layer = clamp(load(roughness + first) * (float)LAST_LAYER, 0, 1);
+    Floats layer = clamp(load(roughness + first) * (float)LAYERS, 0, 1);
     UNROLL for (int k = 0; k < 3; k++) {
       Floats blurred = load(rgb[k] + first);
       Floats mixed = mix(load(sharp[k] + first), blurred, layer * layer);
@@ -135,8 +134,8 @@ void WIDE(environment_reflection)(const Texture *texture, const float *const dir
   bool some_smooth = false;
   for (int first = 0; first < count; first += LANES) {
     FacePoint point = face_point(load3(direction, first));
-    Floats layer = clamp(load(roughness + first) * (float)LAST_LAYER, 0, LAST_LAYER);
-    Blend blend = blend_levels(maximum(layer, splat(1)), LAST_LAYER);
+    Floats layer = clamp(load(roughness + first) * (float)LAYERS, 0, LAYERS);
+    Blend blend = blend_levels(layer - 1.0F, LAYERS - 1);
     some_smooth |= any(less(layer, splat(1)) & first_lanes(count - first));
     taps_turn_to(&taps, first);
     add_layer(&taps, point, blend.fine, 1.0F - blend.share);
@@ -152,7 +151,7 @@ void WIDE(environment_ambient)(const Texture *texture, const float *const normal
   taps_begin(&taps, texture->blurred_surroundings);
   for (int first = 0; first < count; first += LANES) {
     taps_turn_to(&taps, first);
-    add_layer(&taps, face_point(load3(normal, first)), splat_int(LAST_LAYER), splat(1));
+    add_layer(&taps, face_point(load3(normal, first)), splat_int(LAYERS - 1), splat(1));
   }
   WIDE(taps_finish)(&taps, count, (float *[]){rgb[0], rgb[1], rgb[2], NULL});
 }

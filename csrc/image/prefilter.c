@@ -7,6 +7,8 @@
 #include "base/pool.h"
 #include "image/cube.h"
 
+#include <string.h>
+
 enum { LEAF_DEPTH = 7, BLOCK = 4, MAX_PENDING = 256 };
 
 // A patch may be this wide for its distance from a receiver, or for the lobe's own width.
@@ -104,11 +106,6 @@ static void set_thresholds(Walk *walk, int side) {
   }
 }
 
-static Region layer_region(const Atlas *atlas, int layer) {
-  int side = (int)LAYER_SIDES[layer];
-  return (Region){first_texel(atlas) + (int)LAYER_STARTS[layer], side, side};
-}
-
 static void aim_receivers(Walk *walk, int face, int left, int top, int side) {
   Vec3 centre = {0};
   for (int i = 0; i < BLOCK * BLOCK; i++) {
@@ -125,10 +122,10 @@ static void aim_receivers(Walk *walk, int face, int left, int top, int side) {
 static void filter_block(void *context, size_t block) {
   const Prefilter *job = context;
   Atlas *atlas = job->atlas;
-  Region region = layer_region(atlas, job->layer);
+  Region region = atlas_region(atlas, job->layer, job->layer);
   int side = region.width, left = (int)block * BLOCK % side;
   int row = (int)block * BLOCK / side * BLOCK, face = row / side, top = row % side;
-  float roughness = (float)job->layer / LAST_LAYER;
+  float roughness = (float)(job->layer + 1) / LAYERS;
   Walk walk = {.job = job, .alpha = roughness * roughness};
   aim_receivers(&walk, face, left, top, side);
   set_thresholds(&walk, side);
@@ -145,8 +142,8 @@ static void filter_block(void *context, size_t block) {
 static void fill_layers(Prefilter *job) {
   parallel_ranges(make_leaves, job, patch_count(LEAF_DEPTH), BATCH);
   for (int depth = LEAF_DEPTH - 1; depth > 0; depth--) merge_children(job, depth);
-  for (job->layer = 1; job->layer <= LAST_LAYER; job->layer++) {
-    Region region = layer_region(job->atlas, job->layer);
+  for (job->layer = 0; job->layer < LAYERS; job->layer++) {
+    Region region = atlas_region(job->atlas, job->layer, job->layer);
     size_t blocks = (size_t)(region.width / BLOCK);
     parallel_for(filter_block, job, CUBE_FACES * blocks * blocks);
     atlas_fill_borders(job->atlas, region);
@@ -158,10 +155,11 @@ Atlas *prefilter_surroundings(const Texture *texture, Error *error) {
   Scratch scratch = {0};
   for (int depth = 1; depth <= LEAF_DEPTH; depth++)
     job.tree[depth] = scratch_take(&scratch, patch_count(depth), sizeof(Patch));
-  Atlas design = {.width = LAYERS_WIDTH,
-                  .height = (int)LAYER_SIDES[1],
+  Atlas design = {.last_level = LAYERS - 1,
+                  .widths = {128, 64, 32, 32, 16, 16, 16},
                   .faces = CUBE_FACES,
                   .format = TEXELS_FLOATS};
+  memcpy(design.heights, design.widths, sizeof design.heights);
   if (!scratch.failed || out_of_memory(error)) job.atlas = atlas_create(&design, error);
   if (job.atlas) fill_layers(&job);
   scratch_release(&scratch);

@@ -3,13 +3,9 @@
 
 #include "image/atlas.h"
 
-// Layer k is for a roughness of k / LAST_LAYER. Layer 0 is the texture itself, and is not stored.
-// At a roughness of 1 the GGX lobe is the cosine, so the last layer is also the ambient light.
-enum { LAST_LAYER = 7, LAYERS_WIDTH = 332 };
-
-// The layers lie side by side, with their borders between them. Floats, for lookup8.
-static const float LAYER_SIDES[LAST_LAYER + 1] = {128, 128, 64, 32, 32, 16, 16, 16};
-static const float LAYER_STARTS[LAST_LAYER + 1] = {0, 0, 132, 200, 236, 272, 292, 312};
+// Level k is for a roughness of (k + 1) / LAYERS. At a roughness of 1 the GGX lobe is the cosine,
+// so the last level is also the ambient light.
+enum { LAYERS = 7 };
 
 // A piece of the surroundings, taken as one point.
 typedef struct Patch {

@@ -1,6 +1,5 @@
 // The seven filters, each as the quads of texels that it weighs.
 #include "image/wide_taps.h"
-#include "math/wide_exponential.h"
 
 // How far apart, in texels, the anisotropic filter's probes may lie.
 static const float PROBE_SPACING = 1.5F;
@@ -21,8 +20,11 @@ typedef struct Ellipse {
 INLINE Floats squared_length(Floats a, Floats b) { return mul_add(a, a, b * b); }
 INLINE Floats round_up(Floats a) { return -round_down(-a); }
 
-// The level at which a texel is as wide as a footprint of that squared size.
-INLINE Floats detail_of(Floats size2) { return 0.5F * log2_of_positive(size2); }
+// The level at which a texel is as wide as a footprint of that squared size. A float's bits are
+// its logarithm, drawn straight between powers of two: within 0.05 of a level, and far quicker.
+INLINE Floats detail_of(Floats size2) {
+  return mul_add(to_floats((Ints)size2), splat(0x1p-24F), splat(-63.5F));
+}
 
 // From 0 to 1, whatever the coordinate.
 INLINE Floats wrapped(Floats t, Wrap wrap) {
@@ -67,8 +69,7 @@ INLINE void add_bicubic(Taps *taps, Level level, Floats u, Floats v, Floats weig
 
 static void add_level(Taps *taps, Ints face, Ints number, Floats u, Floats v, Floats weight) {
   const Atlas *atlas = taps->atlas;
-  Level level = atlas->filter == FILTER_RIPMAP ? ripmap_level(atlas, number, number)
-                                               : mipmap_level(atlas, number);
+  Level level = mipmap_level(atlas, number);
   level.origin += face * atlas->face_stride;
   if (atlas->filter == FILTER_NEAREST) {
     add_nearest(taps, level, u, v);
@@ -88,13 +89,14 @@ INLINE void add_chosen_level(Taps *taps, Ints face, Floats u, Floats v, Floats d
 }
 
 // Williams, "Pyramidal Parametrics": the level follows the longer of the two steps.
-INLINE void add_trilinear(Taps *taps, Floats u, Floats v, Steps s) {
-  const Atlas *atlas = taps->atlas;
-  Floats size2 = maximum(squared_length(s.u_x, s.v_x), squared_length(s.u_y, s.v_y));
-  Blend blend = blend_levels(detail_of(size2), atlas->last_level);
-  add_bilinear(taps, mipmap_level(atlas, blend.fine), u, v, 1.0F - blend.share);
+INLINE Floats trilinear_detail(Steps s) {
+  return detail_of(maximum(squared_length(s.u_x, s.v_x), squared_length(s.u_y, s.v_y)));
+}
+
+INLINE void add_trilinear(Taps *taps, Floats u, Floats v, Blend blend) {
+  add_bilinear(taps, mipmap_level(taps->atlas, blend.fine), u, v, 1.0F - blend.share);
   if (any_weight(blend.share))
-    add_bilinear(taps, mipmap_level(atlas, blend.coarse), u, v, blend.share);
+    add_bilinear(taps, mipmap_level(taps->atlas, blend.coarse), u, v, blend.share);
 }
 
 // Each axis has a level of its own.
@@ -244,11 +246,22 @@ INLINE Floats unfolded(Floats t, Wrap wrap) {
 INLINE void add_batch(Taps *taps, const Footprints *at, const int32_t *faces, int count,
                       TextureFilter filter) {
   const Atlas *atlas = taps->atlas;
+  // The footprints are measured in a loop of their own: one long chain of dependent steps for each
+  // vector would leave the processor idle.
+  Blend blends[BATCH / LANES];
+  Ellipse ellipses[BATCH / LANES];
+  bool elliptical = filter == FILTER_ANISOTROPIC || filter == FILTER_EWA;
+  for (int first = 0, i = 0; first < count; first += LANES, i++) {
+    if (filter == FILTER_TRILINEAR)
+      blends[i] = blend_levels(trilinear_detail(steps_at(atlas, at, first)), atlas->last_level);
+    if (elliptical)
+      ellipses[i] = ellipse_of(atlas, steps_at(atlas, at, first), first_lanes(count - first));
+  }
   for (int first = 0; first < count; first += LANES) {
     Floats u = load(at->u + first), v = load(at->v + first);
     taps_turn_to(taps, first);
-    if (filter == FILTER_ANISOTROPIC || filter == FILTER_EWA) {
-      Ellipse ellipse = ellipse_of(atlas, steps_at(atlas, at, first), first_lanes(count - first));
+    if (elliptical) {
+      Ellipse ellipse = ellipses[first / LANES];
       if (filter == FILTER_ANISOTROPIC) add_anisotropic(taps, u, v, ellipse);
       if (filter == FILTER_EWA)
         add_ewa(taps, unfolded(u, atlas->wrap[0]), unfolded(v, atlas->wrap[1]), ellipse);
@@ -256,7 +269,7 @@ INLINE void add_batch(Taps *taps, const Footprints *at, const int32_t *faces, in
     }
     u = wrapped(u, atlas->wrap[0]);
     v = wrapped(v, atlas->wrap[1]);
-    if (filter == FILTER_TRILINEAR) add_trilinear(taps, u, v, steps_at(atlas, at, first));
+    if (filter == FILTER_TRILINEAR) add_trilinear(taps, u, v, blends[first / LANES]);
     if (filter == FILTER_RIPMAP) add_ripmap(taps, u, v, steps_at(atlas, at, first));
     if (filter == FILTER_BILINEAR)
       add_chosen_level(taps, faces ? load_ints(faces + first) : splat_int(0), u, v,

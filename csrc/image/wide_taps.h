@@ -66,20 +66,24 @@ INLINE void add_separable(Taps *taps, Ints index, Floats left, Floats right, Flo
   add_quad(taps, index, left * top, right * top, left * bottom, right * bottom);
 }
 
-INLINE Floats level_sizes(int size, Ints level) {
-  return to_floats(maximum_ints(size >> level, splat_int(1)));
+INLINE Floats by_level(const void *table, Ints level) {
+#if defined(WIDE_AVX512)
+  return _mm512_permutexvar_ps((__m512i)level, (Floats)load_ints(table));
+#elif defined(WIDE_AVX2)
+  return lookup16(table, level);
+#else
+  return gather(table, level);
+#endif
 }
 
 INLINE Level ripmap_level(const Atlas *atlas, Ints x, Ints y) {
-  Ints origin = LEVEL_START(atlas->width, x) + LEVEL_START(atlas->height, y) * atlas->stride;
-  return (Level){origin + first_texel(atlas), level_sizes(atlas->width, x),
-                 level_sizes(atlas->height, y)};
+  return (Level){(Ints)by_level(atlas->column_offsets, x) + (Ints)by_level(atlas->row_offsets, y),
+                 by_level(atlas->widths, x), by_level(atlas->heights, y)};
 }
 
 INLINE Level mipmap_level(const Atlas *atlas, Ints level) {
-  Ints below = (-level >> 31) & step_below(atlas);
-  return (Level){LEVEL_START(atlas->width, level) + below + first_texel(atlas),
-                 level_sizes(atlas->width, level), level_sizes(atlas->height, level)};
+  return (Level){(Ints)by_level(atlas->origins, level), by_level(atlas->widths, level),
+                 by_level(atlas->heights, level)};
 }
 
 // `x` and `y` are whole numbers.
