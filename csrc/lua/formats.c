@@ -19,6 +19,12 @@ static const Type MODEL_TYPE = {
 static const Type EXTRACTOR_TYPE = {
     .name = "extractor", .size = sizeof(Extractor), .release = release_extractor, .closable = true};
 
+// Without the caller's line, which would be one of rast's own.
+static void raise_for_user(lua_State *L, const Error *error) {
+  lua_pushstring(L, error->message);
+  lua_error(L);
+}
+
 static void *push_temporary(lua_State *L, const Type *type) {
   void *object = new_object(L, type);
   lua_toclose(L, -1);
@@ -33,7 +39,7 @@ static ModelFile *push_model(lua_State *L, int contents) {
   ModelFile *model = push_temporary(L, &MODEL_TYPE);
   model->name = path;
   Error error = error_for(L);
-  if (!bytes && !file_read(path, &model->bytes, &error)) raise_error(L, &error);
+  if (!bytes && !file_read(path, &model->bytes, &error)) raise_for_user(L, &error);
   if (bytes) model->bytes = (Bytes){allocate_copy(bytes, size + 1, 1), size};
   if (!model->bytes.data) raise_message(L, "not enough memory");
   return model;
@@ -66,7 +72,7 @@ static int read_model(lua_State *L) {
   ModelReader *read = readers[check_choice(L, 2, formats, "format")];
   ModelFile *model = push_model(L, 3);
   Error error = error_for(L);
-  if (!read(model, &error)) raise_error(L, &error);
+  if (!read(model, &error)) raise_for_user(L, &error);
   if (*model->warning) give_warning(L, lua_pushfstring(L, "%s: %s", model->name, model->warning));
   lua_newtable(L);
   for (int kind = 0; kind < MESH_KINDS; kind++) {
@@ -85,7 +91,7 @@ static int decode(lua_State *L) {
   luaL_checkstring(L, 2);
   ModelFile *file = push_model(L, 2);
   Error error = error_for(L);
-  if (!decode_text(&file->bytes, file->name, &error)) raise_error(L, &error);
+  if (!decode_text(&file->bytes, file->name, &error)) raise_for_user(L, &error);
   lua_pushlstring(L, file->bytes.data, file->bytes.size);
   return 1;
 }
@@ -123,14 +129,14 @@ static int split_mesh(lua_State *L) {
   lua_toclose(L, -1);
   lua_newtable(L);
   Error error = error_for(L);
-  if (!mesh_ensure_normals(check_object(L, 1, &MESH_TYPE), &error)) raise_error(L, &error);
+  if (!mesh_ensure_normals(check_object(L, 1, &MESH_TYPE), &error)) raise_for_user(L, &error);
   for (lua_Integer i = 1; lua_rawgeti(L, 2, i) == LUA_TTABLE; i++, lua_pop(L, 1)) {
     int list = lua_gettop(L);
     Mesh *part = new_object(L, &MESH_TYPE);
     const Mesh *mesh = check_object(L, 1, &MESH_TYPE);
     const FaceRange *ranges = read_ranges(L, list, mesh, scratch);
     if (!mesh_extract(mesh, ranges, lua_rawlen(L, list) / 2, extractor, part, &error))
-      raise_error(L, &error);
+      raise_for_user(L, &error);
     scratch_release(scratch);
     lua_rawseti(L, -3, i);
   }
@@ -146,7 +152,7 @@ static int write_mesh(lua_State *L) {
   Error error = error_for(L);
   if (!(is_ply ? write_ply : write_stl)(path, check_object(L, 3, &MESH_TYPE), lua_toboolean(L, 4),
                                         &error))
-    raise_error(L, &error);
+    raise_for_user(L, &error);
   return 0;
 }
 
@@ -172,7 +178,7 @@ static int write_parts(lua_State *L) {
     parts[i].mesh = check_object(L, -1, &MESH_TYPE);
   }
   Error error = error_for(L);
-  if (!write_obj(path, parts, count, library, &error)) raise_error(L, &error);
+  if (!write_obj(path, parts, count, library, &error)) raise_for_user(L, &error);
   return 0;
 }
 

@@ -1,0 +1,60 @@
+-- Times making, changing and reading meshes.
+-- Usage: lua5.4 bench/meshes.lua [PATTERN [SEGMENTS]]   runs the jobs whose names match
+local now = require("system").monotime
+local rast = require "rast"
+
+local pattern, segments = arg[1] or "", tonumber(arg[2]) or 700
+
+local function report(name, job)
+  if not name:find(pattern) then return end
+  local best, deadline = math.huge, now() + 0.1
+  for run = 1, 1000 do
+    local start = now()
+    job()
+    best = math.min(best, now() - start)
+    if run >= 2 and now() > deadline then break end
+  end
+  print(("%-28s %9.3f ms"):format(name, best * 1e3))
+end
+
+local function pack(numbers)
+  local pieces = {}
+  for i = 1, #numbers, 3 do
+    pieces[#pieces + 1] = string.pack("fff", table.unpack(numbers, i, i + 2))
+  end
+  return table.concat(pieces)
+end
+
+local function star(corners)
+  local positions, face = {}, {}
+  for i = 1, corners do
+    local angle, radius = 2 * math.pi * i / corners, 1 + i % 2
+    positions[i], face[i] = { radius * math.cos(angle), radius * math.sin(angle), 0 }, i
+  end
+  return rast.mesh { positions = positions, faces = { face } }
+end
+
+local quads, polygon = rast.mesh.torus(1, 0.4, segments), star(100000)
+local positions, triangles = quads:get "positions", quads:get "triangles"
+local packed, mesh = pack(positions), rast.mesh { positions = positions, triangles = triangles }
+local turn = rast.mat4.euler(1, 2, 3)
+
+print(("%d triangles, %d threads"):format(mesh.triangle_count, rast.threads()))
+report("from lists", function() rast.mesh({ positions = positions, triangles = triangles }):close() end)
+report("get positions", function() mesh:get "positions" end)
+report("set positions, list", function() mesh:set("positions", positions) end)
+report("set positions, packed", function() mesh:set("positions", packed) end)
+mesh:get "normals"
+report("set, with normals following", function() mesh:set("positions", packed) end)
+report("normals by area", function() mesh:with_normals():close() end)
+report("normals by angle", function() mesh:with_normals({ weight = "angle" }):close() end)
+report("normals, all creased", function() mesh:with_normals({ crease = 0 }):close() end)
+report("transform", function() quads:transform(turn):close() end)
+report("triangulate quads", function() quads:triangulate():close() end)
+report("triangulate a 100,000-gon", function() polygon:triangulate():close() end)
+report("weld", function() mesh:weld():close() end)
+report("weld within a distance", function() mesh:weld(1e-5):close() end)
+report("merge two", function() rast.mesh.merge({ mesh, mesh }):close() end)
+report("volume", function() mesh:volume() end)
+report("torus", function() rast.mesh.torus(1, 0.4, segments):close() end)
+report("sphere of 64 segments", function() rast.mesh.sphere():close() end)
