@@ -2,6 +2,8 @@
 
 #include "image/lines.h"
 
+enum { LOOKAHEAD = 4 };
+
 // The four words at each lane's texel, in the row that `words` starts.
 INLINE void load_words(const float *words, const Quad *quad, TexelFormat format, Floats out[4]) {
   const uint32_t *indices = (const uint32_t *)&quad->index;
@@ -63,11 +65,20 @@ INLINE void add_pair(Sums *sums, const float *words, const Quad *quad, const Flo
   }
 }
 
+// Neighbouring lanes share cache lines, so a few of them stand for all.
+INLINE void prefetch_quad(const float *top, const float *bottom, const Quad *quad,
+                          TexelFormat format) {
+  const uint32_t *indices = (const uint32_t *)&quad->index;
+  UNROLL for (int lane = 0; lane < LANES; lane += 5) __builtin_prefetch(
+      (lane < LANES / 2 ? top : bottom) + (size_t)indices[lane] * (size_t)words_per_texel(format));
+}
+
 INLINE void add_queued(Taps *taps, TexelFormat format, AlphaRole role) {
   const float *top = taps->atlas->words;
   const float *bottom = top + (ptrdiff_t)taps->atlas->stride * words_per_texel(format);
   for (size_t i = 0; i < taps->queued; i++) {
     const Quad *quad = &taps->quads[i];
+    if (i + LOOKAHEAD < taps->queued) prefetch_quad(top, bottom, quad + LOOKAHEAD, format);
     Sums sums = {0}, *target = taps->targets[i];
     add_pair(&sums, top, quad, quad->weights, format, role);
     add_pair(&sums, bottom, quad, quad->weights + 2, format, role);
