@@ -94,6 +94,10 @@ describe("mesh:simplify", function()
     end
   end)
 
+  it("thins the triangles around a pole, each of which has a UV of its own there", function()
+    assert.equal(40, rast.mesh.cone(1, 2, 128):simplify({ triangles = 40 }).triangle_count)
+  end)
+
   it("keeps a pattern painted on a flat", function()
     local function disc(x, y) return (x - 0.5) ^ 2 + (y - 0.5) ^ 2 < 0.09 and 1 or 0 end
     local painted =

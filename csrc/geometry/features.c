@@ -31,7 +31,7 @@ static void mark_seams_in(void *context, size_t begin, size_t end) {
     if (!is_corner(opposite)) continue;
     bool at_start = values_differ(mesh, seams->name, corner, next_corner(mesh, edges, opposite));
     bool at_end = values_differ(mesh, seams->name, next_corner(mesh, edges, corner), opposite);
-    if (at_start || at_end) seams->marks[corner] |= SIDE_CUT;
+    if (at_start) seams->marks[corner] |= SIDE_CUT;
     if (at_start && at_end) seams->marks[corner] |= SIDE_FEATURE;
     count += at_start && at_end;
   }
@@ -109,10 +109,10 @@ uint32_t find_wedges(const Mesh *mesh, const EdgeTable *edges, const uint8_t *ma
       wedges[corner] = count;
       if (!(marks[corner] & mask)) corner = next_corner(mesh, edges, edges->opposite[corner]);
     }
-    for (uint32_t side = previous_corner(mesh, edges, first);
-         !(marks[side] & mask) && wedges[edges->opposite[side]] == UNUSED;
-         side = previous_corner(mesh, edges, edges->opposite[side]))
-      wedges[edges->opposite[side]] = count;
+    for (uint32_t corner = edges->opposite[previous_corner(mesh, edges, first)];
+         is_corner(corner) && !(marks[corner] & mask) && wedges[corner] == UNUSED;
+         corner = edges->opposite[previous_corner(mesh, edges, corner)])
+      wedges[corner] = count;
     count++;
   }
   return count;

@@ -66,10 +66,17 @@ static bool split_long_edges(Remesher *remesher, Error *error) {
   return true;
 }
 
+// Whether moving the vertex at the middle of a ring makes no edge too long. One that already is
+// will be split anyway, but must not be a feature, whose new vertices would be off its course.
 static bool is_within_reach(const Remesher *remesher, const Ring *ring, Float4 position) {
-  for (uint32_t i = 0; i < ring->neighbour_count; i++)
-    if (squared3(remesher->surface.positions[ring->neighbours[i]] - position) > remesher->longest)
+  const Surface *surface = &remesher->surface;
+  for (uint32_t i = 0; i < ring->neighbour_count; i++) {
+    Float4 neighbour = surface->positions[ring->neighbours[i]];
+    if (squared3(neighbour - position) <= remesher->longest) continue;
+    if (i == ring->count || (surface->marks[ring->corners[i]] & SIDE_FEATURE) ||
+        side_length(surface, ring->corners[i]) <= remesher->longest)
       return false;
+  }
   return true;
 }
 
@@ -91,9 +98,9 @@ static bool collapse_at(Remesher *remesher, uint32_t side, int place) {
   return true;
 }
 
-static bool collapse_if_short(Remesher *remesher, uint32_t side) {
+static bool collapse_if_short(Remesher *remesher, uint32_t side, float shortest) {
   const Surface *surface = &remesher->surface;
-  if (side > surface->opposite[side] || side_length(surface, side) >= remesher->shortest)
+  if (side > surface->opposite[side] || side_length(surface, side) >= shortest)
     return false;
   uint32_t start = surface->corners[side], end = surface->corners[next_in_triangle(side)];
   if (remesher->changed[start] || remesher->changed[end]) return false;
@@ -105,14 +112,14 @@ static bool collapse_if_short(Remesher *remesher, uint32_t side) {
 }
 
 // A vertex takes part in one collapse a sweep, so that none swallows a whole neighbourhood.
-static bool collapse_short_edges(Remesher *remesher, Error *error) {
+static bool collapse_short_edges(Remesher *remesher, float shortest, Error *error) {
   Surface *surface = &remesher->surface;
   if (!RESERVE(remesher->changed, surface->vertex_count)) return out_of_memory(error);
   for (int sweep = 0; sweep < MAX_SWEEPS; sweep++) {
     uint32_t count = 0;
     memset(remesher->changed, 0, surface->vertex_count);
     for (uint32_t side = 0; side < 3 * surface->triangle_count; side++)
-      count += !is_removed(surface, side / 3) && collapse_if_short(remesher, side);
+      count += !is_removed(surface, side / 3) && collapse_if_short(remesher, side, shortest);
     if (!surface_compact(surface, error) || !may_continue(error)) return false;
     if (count <= surface->triangle_count / 1024) break;
   }
@@ -143,7 +150,17 @@ static float cotangent_facing(const Surface *surface, uint32_t side) {
 }
 
 // The two angles that face an edge add up to more than a half turn when their cotangents' sum is
-// negative. Degrees decide, unless that sum is far from zero.
+// negative. `gain` is how much a flip evens the degrees, and decides unless that sum is far from 0.
+// A tie leans towards flipping, which lets odd degrees wander until they meet and cancel.
+static bool is_worth_flipping(const Surface *surface, uint32_t side, int gain) {
+  uint32_t opposite = surface->opposite[side];
+  float length = side_length(surface, side);
+  Float4 across = surface->positions[tip_of(surface, side)] - surface->positions[tip_of(surface, opposite)];
+  if (gain <= 0 && squared3(across) > 1.5F * length) return false; // as most edges are
+  float cotangents = cotangent_facing(surface, side) + cotangent_facing(surface, opposite);
+  return cotangents < (gain > 0 ? 6.0F : gain == 0 ? 0.6F : -2.0F);
+}
+
 static bool flip_if_better(Remesher *remesher, uint32_t side) {
   Surface *surface = &remesher->surface;
   uint32_t opposite = surface->opposite[side];
@@ -153,10 +170,7 @@ static bool flip_if_better(Remesher *remesher, uint32_t side) {
   uint32_t *c = &remesher->degrees[tip_of(surface, side)];
   uint32_t *d = &remesher->degrees[tip_of(surface, opposite)];
   int gain = (int)(*a + *b - *c - *d) - 2; // half the fall in the sum of (degree - 6)²
-  float cotangents = cotangent_facing(surface, side) + cotangent_facing(surface, opposite);
-  if (!(gain > 0 ? cotangents < 3 : cotangents < (gain == 0 ? 0 : -2)) ||
-      !can_flip_edge(surface, side))
-    return false;
+  if (!is_worth_flipping(surface, side, gain) || !can_flip_edge(surface, side)) return false;
   flip_edge(surface, side);
   --*a, --*b, ++*c, ++*d;
   return true;
@@ -218,7 +232,7 @@ static bool choose_lengths(Remesher *remesher, double edge_length, Error *error)
     area += sqrtf(squared3(area_vector_at(source, 3 * t))) / 2;
     reach += sqrtf(side_length(source, longest_side(source, t)));
   }
-  if (isnan(length))
+    if (isnan(length))
     length = larger(sqrt(area / UNIT_AREA / source->triangle_count),
                     reach / source->triangle_count / 16);
   // Slivers have no area to speak of, yet each is cut into pieces along its length.
@@ -324,8 +338,10 @@ bool mesh_remesh(const Mesh *mesh, const RemeshOptions *options, Mesh *result, E
   Stitched stitched;
   Remesher remesher = {0};
   bool done = stitch(mesh, true, &stitched, error) && prepare(&remesher, &stitched, options, error);
+  // Each of a bundle of slivers would otherwise be split along its whole length.
+  done = done && collapse_short_edges(&remesher, remesher.shortest / 8, error);
   for (int round = 0; done && round < options->iterations; round++)
-    done = split_long_edges(&remesher, error) && collapse_short_edges(&remesher, error) &&
+    done = split_long_edges(&remesher, error) && collapse_short_edges(&remesher, remesher.shortest, error) &&
            flip_edges(&remesher, error) && relax_onto(&remesher.surface, &remesher.source, error);
   done = done && finish(&remesher, &stitched.mesh, result, error);
   surface_free(&remesher.source);

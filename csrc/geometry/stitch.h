@@ -3,9 +3,9 @@
 
 #include "mesh/edges.h"
 
-// What is known of a corner's side. The two sides of an edge have the same marks.
+// What is known of a corner's side. 
 enum {
-  SIDE_CUT = 1,     // an attribute jumps across it at one end or both
+  SIDE_CUT = 1,     // an attribute jumps across it at the position that it leaves
   SIDE_FEATURE = 2, // it is part of a line that must hold: a border, a crease or a whole seam
   SIDE_OPEN = SIDE_CUT | SIDE_FEATURE // it has no opposite
 };
