@@ -55,11 +55,14 @@ describe("a texture", function()
   it("survives each failed allocation and leaks nothing", function()
     local source = textures.bytes(7, 5, function(x, y) return 30 * x, 50 * y, 0, 200 end)
     local png = core.encode_png(source)
+    local box, heights = rast.mesh.box(1), textures.greys { { 1 } }
+    box:displace(heights, 1):close() -- builds what the texture keeps
     local jobs = {
       function() return source:blur(30) end,
       function() return source:resize(20, 2) end,
       function() return source:convolve { { 1, 2 } } end,
       function() return source:lowpass(0.2) end,
+      function() return box:displace(heights, 1) end,
       function() return core.encode_png(source) and source:mipmap(0) end,
       function()
         local texture = core.decode_textures({ { bytes = png, name = "a" } })[1]

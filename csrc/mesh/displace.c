@@ -4,12 +4,13 @@
 #include "image/sampler.h"
 #include "mesh/fans.h"
 #include "mesh/normals.h"
+#include "mesh/weld.h"
 
 // Positions, as a share of the mesh's size, and normals count as equal in the same cell of a grid
 // this fine: the two sides of a generated seam often differ by rounding.
 static const double POSITION_CELLS = 1e6, NORMAL_CELLS = 1e3, CELL_OFFSET = 0.38197;
 
-// A site is all the positions that coincide, and goes by the first of them.
+// A site is all the positions that coincide.
 typedef struct Site {
   Vec3 direction;
   float height, weight;
@@ -48,19 +49,26 @@ static void snap(Vec3 point, double cells, float out[3]) {
   out[2] = (float)floor(point.z * cells + CELL_OFFSET);
 }
 
+// Gives equal triples the same number, below `count`.
+static bool number_cells(const float *cells, uint32_t count, uint32_t *numbers) {
+  Welder welder = {0};
+  bool done = welder_reserve(&welder, count) && welder_add(&welder, cells, count, numbers);
+  welder_free(&welder);
+  return done;
+}
+
 static bool find_sites(Displacement *job) {
   const Mesh *mesh = job->mesh;
   uint32_t count = mesh->position_count;
   float *cells = scratch_take(&job->scratch, count, 3 * sizeof(float));
-  uint64_t *keys = scratch_take(&job->scratch, count, sizeof *keys);
+
   job->site_of = scratch_take(&job->scratch, count, sizeof *job->site_of);
   job->sites = scratch_take_zeroed(&job->scratch, count, sizeof *job->sites);
   if (job->scratch.failed) return false;
   double size = larger(1e-30, vec3_length(box_size(mesh->bounds)));
   for (uint32_t i = 0; i < count; i++)
     snap(mesh_position(mesh, i), POSITION_CELLS / size, cells + 3 * (size_t)i);
-  find_equal_values(cells, 3, count, keys, job->site_of);
-  return true;
+  return number_cells(cells, count, job->site_of);
 }
 
 static Site *site_at(const Displacement *job, uint32_t corner) {
@@ -122,38 +130,45 @@ static bool move_positions(const Displacement *job, double amount, Error *error)
   return true;
 }
 
+// A site and a snapped normal, as three whole numbers that floats hold exactly.
+static void describe_crease(uint32_t site, Vec3 normal, float out[3]) {
+  float cell[3];
+  snap(vec3_normalize(normal), NORMAL_CELLS, cell);
+  out[0] = cell[0] * 4096 + cell[1];
+  out[1] = cell[2] * 4096 + (float)(site >> 20);
+  out[2] = (float)(site & 0xFFFFF);
+}
+
 // Numbers the corners so that those which shared a site and a normal get the same: the site's own
-// number or, at a crease, one past the positions. Returns how many numbers there may be.
-static uint32_t group_corners(Displacement *job, uint32_t *groups) {
+// number or, at a crease, one past the positions. `*limit` is above them all.
+static bool group_corners(Displacement *job, uint32_t *groups, uint32_t *limit) {
   const Mesh *mesh = job->mesh;
   uint32_t count = 0;
   for (uint32_t corner = 0; corner < mesh->corner_count; corner++)
     count += site_at(job, corner)->creased;
-  float *cells = scratch_take(&job->scratch, count, 5 * sizeof(float)), *cell = cells;
-  uint64_t *keys = scratch_take(&job->scratch, count, sizeof *keys);
-  uint32_t *leaders = scratch_take(&job->scratch, count, sizeof *leaders);
-  if (job->scratch.failed) return 0;
-  for (uint32_t corner = 0; corner < mesh->corner_count; corner++) {
+  float *cells = scratch_take(&job->scratch, count, 3 * sizeof(float));
+  uint32_t *numbers = scratch_take(&job->scratch, count, sizeof *numbers);
+  if (job->scratch.failed) return false;
+  for (size_t corner = 0, i = 0; corner < mesh->corner_count; corner++) {
     uint32_t site = groups[corner] = job->site_of[mesh->corners[corner]];
-    if (!job->sites[site].creased) continue;
-    snap(normal_at(mesh, corner), NORMAL_CELLS, cell);
-    cell[3] = (float)(site >> 16);
-    cell[4] = (float)(site & UINT16_MAX);
-    cell += 5;
+    if (job->sites[site].creased)
+      describe_crease(site, normal_at(mesh, (uint32_t)corner), cells + 3 * i++);
   }
-  find_equal_values(cells, 5, count, keys, leaders);
+  if (!number_cells(cells, count, numbers)) return false;
   for (uint32_t corner = 0; corner < mesh->corner_count; corner++)
-    if (site_at(job, corner)->creased) groups[corner] = mesh->position_count + *leaders++;
-  return mesh->position_count + count;
+    if (site_at(job, corner)->creased) groups[corner] = mesh->position_count + *numbers++;
+  *limit = mesh->position_count + count;
+  return true;
 }
 
 static bool renew_normals(Displacement *job, Error *error) {
   Mesh *mesh = job->mesh;
   uint32_t *groups = scratch_take(&job->scratch, mesh->corner_count, sizeof *groups);
-  uint32_t count = groups ? group_corners(job, groups) : 0;
+  uint32_t count = 0;
+  if (!groups || !group_corners(job, groups, &count)) return out_of_memory(error);
   Vec3 *sums = scratch_take_zeroed(&job->scratch, count, sizeof *sums);
   float *normals = scratch_take(&job->scratch, count, 3 * sizeof(float));
-  if (!groups || job->scratch.failed) return out_of_memory(error);
+  if (job->scratch.failed) return out_of_memory(error);
   for (uint32_t face = 0; face < mesh->face_count; face++) {
     Vec3 area = face_area_vector(mesh, face);
     for (uint32_t corner = face_start(mesh, face); corner < face_start(mesh, face + 1); corner++)
