@@ -1,0 +1,164 @@
+-- A model as in a product photograph: lit, framed, and on a floor that shows only its shadow.
+local Orbit = require "rast.command.orbit"
+local models, rast = require "rast.command.models", require "rast"
+
+local BACKGROUND, CLAY, EDGES = "#f3f4f6", "#7f9cc4", "#1c2330"
+local MODEL_SIZE, FILL, POSES_MEASURED = 2, 0.92, 24
+
+---@class rast.Studio
+---@field scene rast.Scene
+---@field pivot rast.Node holds the model, and turns it about the upright axis
+---@field orbit rast.Orbit
+---@field model rast.Node
+---@field animation? string|integer
+---@field duration? number of the animation
+local Studio = {}
+Studio.__index = Studio
+
+local function paint(model, color)
+  local material = rast.material { color = color or CLAY, specular = 0.18, shininess = 48 }
+  for _, part in ipairs(models.parts(model)) do
+    if color or not (part.material or part.mesh:get "colors") then part.material = material end
+  end
+end
+
+---Draws polygon edges over everything below `root`, and returns a function that undoes it.
+---@param root rast.Node
+---@return fun()
+function Studio.show_edges(root)
+  local changed, bare = {}, {}
+  local plain = rast.material { wireframe = EDGES }
+  for _, part in ipairs(models.parts(root)) do
+    local material = part.material
+    if not material then
+      part.material, bare[#bare + 1] = plain, part
+    elseif not material.wireframe and material.model ~= "shadow" then
+      material.wireframe, changed[#changed + 1] = EDGES, material
+    end
+  end
+  return function()
+    for _, material in ipairs(changed) do
+      material.wireframe = nil
+    end
+    for _, part in ipairs(bare) do
+      part.material = nil
+    end
+  end
+end
+
+local function find_animation(model, wanted)
+  for index, animation in ipairs(model.animations) do
+    if animation.name == wanted then return index end
+  end
+  local index = math.tointeger(tonumber(wanted))
+  if index and model.animations[index] then return index end
+  error(("there is no animation '%s'; rast info lists them"):format(wanted), 0)
+end
+
+-- A box round the model, through the whole of its animation if that will play.
+local function extent(studio, playing)
+  local low, high = studio.model:bounds()
+  if not (low and high) then error("it has nothing to draw", 0) end
+  for step = 1, playing and studio.animation and POSES_MEASURED or 0 do
+    studio:pose(studio.duration * step / POSES_MEASURED)
+    local a, b = studio.model:bounds()
+    low, high = low:min(a), high:max(b)
+  end
+  return low, high
+end
+
+local function corners(low, high)
+  local points = {}
+  for i = 0, 7 do
+    points[i + 1] = low + (high - low) * rast.vec3(i & 1, i >> 1 & 1, i >> 2)
+  end
+  return points
+end
+
+-- The rims of the cylinder that a box sweeps as it turns about the upright axis.
+local function rims(low, high)
+  local points, radius = {}, low:abs():max(high:abs()).xz:length()
+  for step = 1, 32 do
+    local x, z = radius * math.cos(step * math.pi / 16), radius * math.sin(step * math.pi / 16)
+    points[#points + 1] = rast.vec3(x, low.y, z)
+    points[#points + 1] = rast.vec3(x, high.y, z)
+  end
+  return points
+end
+
+local function new_scene(options)
+  if options.background == "environment" and not options.environment then
+    error("--background environment needs --environment FILE", 0)
+  end
+  local background = options.transparent and "#00000000" or options.background or BACKGROUND
+  local scene = rast.scene { background = background }
+  if options.environment then
+    models.protect(options.environment)
+    scene.environment, scene.tonemap = rast.texture.load(options.environment), "neutral"
+    scene.ambient = 0
+  end
+  return scene
+end
+
+local function add_lights(scene, orbit, options)
+  local rig = scene:add { rotation = { 0, orbit.azimuth, 0 } }
+  rig:add(rast.light.directional {
+    direction = { 0.35, -1, -0.4 },
+    intensity = 0.5,
+    radius = 0.2,
+    shadow = not options.no_shadow,
+  })
+  scene.studio = not options.environment
+end
+
+local function add_floor(scene, height)
+  scene:add {
+    mesh = rast.mesh.plane(3 * MODEL_SIZE),
+    material = rast.material { model = "shadow", cull = "back" },
+    position = { 0, height - 0.001 * MODEL_SIZE, 0 },
+    cast_shadow = false,
+  }
+end
+
+---@param path string
+---@param options table the command's
+---@return rast.Studio
+function Studio.new(path, options)
+  local studio = setmetatable({ scene = new_scene(options) }, Studio)
+  studio.pivot = studio.scene:add {}
+  studio.model = studio.pivot:add(models.load(path, { size = MODEL_SIZE, up = options.up }))
+  studio.orbit = Orbit.new(math.rad(options.azimuth), math.rad(options.elevation))
+  paint(studio.model, options.color)
+  if options.wireframe then Studio.show_edges(studio.model) end
+
+  local animated = #studio.model.animations > 0 and (options.time or options.command == "view")
+  if options.animation or animated then
+    studio:choose_animation(find_animation(studio.model, options.animation or "1"))
+    studio:pose(options.time or 0)
+  end
+  local low, high = extent(studio, options.command ~= "render")
+  local turning = options.command == "turntable"
+  studio.orbit.target = (low + high) * (turning and rast.vec3(0, 0.5, 0) or 0.5)
+  studio.orbit:fit(
+    (turning and rims or corners)(low, high),
+    options.size[1] / options.size[2],
+    FILL
+  )
+
+  add_lights(studio.scene, studio.orbit, options)
+  if not options.no_shadow then add_floor(studio.scene, low.y) end
+  return studio
+end
+
+---@param index integer
+function Studio:choose_animation(index)
+  self.animation, self.duration = index, self.model.animations[index].duration
+end
+
+---Moves the model to a time in its animation, if it has one.
+---@param t number
+function Studio:pose(t)
+  if self.animation then self.model:pose(self.animation, t) end
+end
+
+return Studio
