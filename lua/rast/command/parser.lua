@@ -1,6 +1,8 @@
 -- The command's arguments.
 local argparse, rast = require "argparse", require "rast"
 
+local FORMATS = "OBJ, STL, PLY, glTF or GLB."
+
 -- Converters give argparse a value, or nil and a message.
 local function converter(expected, convert)
   return function(text)
@@ -51,17 +53,25 @@ end
 local function add_look(command, default_size)
   command:option("--size", "In pixels.", default_size):argname("WxH"):convert(size)
   add_up(command)
-  command:option("--azimuth", "Degrees round from the front.", "30"):convert(number(-360, 360))
-  command:option("--elevation", "Degrees above the ground.", "20"):convert(number(-90, 90))
+  command
+    :option("--azimuth", "Degrees round from the front.", "30")
+    :argname("A")
+    :convert(number(-360, 360))
+  command
+    :option("--elevation", "Degrees above the ground.", "20")
+    :argname("E")
+    :convert(number(-90, 90))
   command:option("--color", "Paints the whole model."):argname("RRGGBB"):convert(color)
-  command:option("--background", "A colour, or 'environment'."):convert(background)
+  command:option("--background", "A colour, or 'environment'."):argname("RRGGBB"):convert(
+    background
+  )
   command:option("--environment", "A panorama to light it with."):argname "FILE"
-  command:option("--animation", "The name or number of an animation in the file.")
+  command:option("--animation", "The name or number of an animation in the file."):argname "NAME"
   command:flag("--wireframe", "Draws the edges over the surface.")
   command:flag("--no-shadow", "Leaves out the shadows.")
 end
 
-local parser = argparse("rast", "Renders, inspects and converts 3D models: OBJ, STL, PLY and glTF.")
+local parser = argparse("rast", "Renders, inspects and converts 3D models.")
 parser:command_target("command"):help_max_width(100)
 parser:epilog "rast COMMAND --help lists a command's options."
 parser:flag("--version", "Show the version and exit."):action(function()
@@ -70,26 +80,29 @@ parser:flag("--version", "Show the version and exit."):action(function()
 end)
 
 local render = parser:command("render", "Make a picture of each model.")
-render:argument("models"):argname("MODEL"):args "+"
+render:argument("models", FORMATS):argname("MODEL"):args "+"
 render
   :option("-o --output", "A picture, or a folder; by default NAME.png in this one.")
   :argname "OUT"
 render:flag("--transparent", "Leaves the background clear.")
-render:option("--time", "Seconds into the animation."):convert(number(0, 1e9))
+render:option("--time", "Seconds into the animation."):argname("T"):convert(number(0, 1e9))
 add_look(render, "1024x1024")
 
 local turntable = parser:command("turntable", "Make a looping video of a model that turns once.")
-turntable:argument("model"):argname "MODEL"
+turntable:argument("model", FORMATS):argname "MODEL"
 turntable:option("-o --output", ".mp4, .webm, .gif, .apng or name-%04d.png."):argname("OUT"):count(
   1
 )
 turntable:flag("--transparent", "Leaves the background clear.")
-turntable:option("--seconds", "The length of the turn.", "6"):convert(number(0.001, 1e6))
-turntable:option("--fps", "Frames a second.", "25"):convert(number(0.001, 1000))
+turntable
+  :option("--seconds", "The length of the turn.", "6")
+  :argname("N")
+  :convert(number(0.001, 1e6))
+turntable:option("--fps", "Frames a second.", "25"):argname("N"):convert(number(0.001, 1000))
 add_look(turntable, "720x720")
 
 local convert = parser:command("convert", "Write a model in another format, or at another density.")
-convert:argument("input"):argname "IN"
+convert:argument("input", FORMATS):argname "IN"
 convert:argument("output", ".glb or .obj keep the materials; .ply and .stl do not."):argname "OUT"
 convert:flag("--remesh", "Makes the triangles even, first.")
 convert:option("--subdivide", "Levels of smoothing, next."):argname("N"):convert(number(0, 16))
@@ -100,15 +113,15 @@ convert
 add_up(convert)
 
 local info = parser:command("info", "Describe each model.")
-info:argument("models"):argname("MODEL"):args "+"
+info:argument("models", FORMATS):argname("MODEL"):args "+"
 info:flag("--json", "One line of JSON for each.")
 
 local view = parser:command("view", "Show a model or a script in a window, again at each save.")
-view:argument("file"):argname "MODEL|SCRIPT"
+view:argument("file", "A model, or a .lua file."):argname "MODEL|SCRIPT"
 add_look(view, "960x720")
 
 local run = parser:command("run", "Run a Lua script.")
-run:argument("script"):argname "SCRIPT"
+run:argument("script", "A .lua file."):argname "SCRIPT"
 run:argument("arguments", "For the script; put -- before any that start with -."):args "*"
 run:option("--frames", "Only these frames of its animations."):argname("A:B"):convert(range)
 
