@@ -103,6 +103,11 @@ local function subdivide(scheme)
   local ms, fine = time(function() return model:subdivide { scheme = scheme, levels = 3 } end)
   fine:close()
   report(scheme, ms, peer("subdivide", save(model, files.given), "-", scheme, 3).ms)
+  if options.no_scores or scheme == "loop" then return end -- the peer has other weights for Loop
+  peer("subdivide", files.given, files.theirs, scheme, 1)
+  local apart =
+    peer("distance", files.theirs, save(model:subdivide { scheme = scheme }, files.ours))
+  print(("%15s one level is within %.1g of the peer's"):format("", apart.max))
 end
 
 local function remesh()

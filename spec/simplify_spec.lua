@@ -94,9 +94,12 @@ describe("mesh:simplify", function()
     end
   end)
 
-  it("thins the triangles around a pole, each of which has a UV of its own there", function()
-    assert.equal(40, rast.mesh.cone(1, 2, 128):simplify({ triangles = 40 }).triangle_count)
-  end)
+  it(
+    "thins the triangles around a pole, each of which has a UV of its own there",
+    function()
+      assert.equal(40, rast.mesh.cone(1, 2, 128):simplify({ triangles = 40 }).triangle_count)
+    end
+  )
 
   it("keeps a pattern painted on a flat", function()
     local function disc(x, y) return (x - 0.5) ^ 2 + (y - 0.5) ^ 2 < 0.09 and 1 or 0 end
@@ -120,6 +123,17 @@ describe("mesh:simplify", function()
     local coarse = surfaces.soup(rast.mesh.sphere(1, 24)):simplify { triangles = 60 }
     assert.equal(60, coarse.triangle_count)
     assert.same({ border = 0, tangled = 0, euler = 2 }, surfaces.topology(coarse))
+  end)
+
+  it("closes cracks that are only rounding", function()
+    local soup = surfaces.soup(surfaces.octahedron())
+    local positions = soup:get "positions"
+    positions[2] = 1e-17
+    soup:set("positions", positions)
+    assert.same(
+      { border = 0, tangled = 0, euler = 2 },
+      surfaces.topology(soup:simplify { ratio = 1 })
+    )
   end)
 
   it("needs one target", function()

@@ -76,9 +76,9 @@ bool channels_read(const Stitched *stitched, Channels *channels, uint32_t **labe
 
 // The values of a corner's triangle, and what turns their differences into gradients.
 typedef struct Slopes {
-  const Float4 *here, *next, *previous;
+  const Float4 *here, *next, *previous; // NULL for a triangle too thin to have gradients
   Float4 towards_next, towards_previous;
-  float area; // 0 for a triangle too thin to have gradients
+  float area;
 } Slopes;
 
 static Slopes slopes_at(const Channels *channels, const Surface *surface, uint32_t corner) {
@@ -108,7 +108,7 @@ static double mean_steepness(const Channels *channels, const Surface *surface, i
   uint32_t stride = (surface->triangle_count / SAMPLED_TRIANGLES) | 1;
   for (uint32_t t = 0; t < surface->triangle_count; t += stride) {
     Slopes slopes = slopes_at(channels, surface, 3 * t);
-    if (slopes.area > 0) sum += slopes.area * squared3(gradient_of(&slopes, channel));
+    if (slopes.here) sum += slopes.area * squared3(gradient_of(&slopes, channel));
     area += slopes.area;
   }
   return sum / area;
@@ -137,7 +137,7 @@ typedef struct Fitting {
 static void absorb_triangle(const Fitting *fitting, uint32_t corner, Quadric *quadric) {
   const Channels *channels = fitting->channels;
   Slopes slopes = slopes_at(channels, fitting->surface, corner);
-  if (slopes.area == 0) return;
+  if (!slopes.here) return;
   Float4 *record = record_of(channels, fitting->surface->labels[corner]);
   float area = record[0][0], share = slopes.area / (area + slopes.area);
   record[0][0] += slopes.area;

@@ -100,8 +100,7 @@ static bool collapse_at(Remesher *remesher, uint32_t side, int place) {
 
 static bool collapse_if_short(Remesher *remesher, uint32_t side, float shortest) {
   const Surface *surface = &remesher->surface;
-  if (side > surface->opposite[side] || side_length(surface, side) >= shortest)
-    return false;
+  if (side > surface->opposite[side] || side_length(surface, side) >= shortest) return false;
   uint32_t start = surface->corners[side], end = surface->corners[next_in_triangle(side)];
   if (remesher->changed[start] || remesher->changed[end]) return false;
   int places = meeting_places(surface->kinds[start], surface->kinds[end],
@@ -155,7 +154,8 @@ static float cotangent_facing(const Surface *surface, uint32_t side) {
 static bool is_worth_flipping(const Surface *surface, uint32_t side, int gain) {
   uint32_t opposite = surface->opposite[side];
   float length = side_length(surface, side);
-  Float4 across = surface->positions[tip_of(surface, side)] - surface->positions[tip_of(surface, opposite)];
+  Float4 across =
+      surface->positions[tip_of(surface, side)] - surface->positions[tip_of(surface, opposite)];
   if (gain <= 0 && squared3(across) > 1.5F * length) return false; // as most edges are
   float cotangents = cotangent_facing(surface, side) + cotangent_facing(surface, opposite);
   return cotangents < (gain > 0 ? 6.0F : gain == 0 ? 0.6F : -2.0F);
@@ -232,7 +232,7 @@ static bool choose_lengths(Remesher *remesher, double edge_length, Error *error)
     area += sqrtf(squared3(area_vector_at(source, 3 * t))) / 2;
     reach += sqrtf(side_length(source, longest_side(source, t)));
   }
-    if (isnan(length))
+  if (isnan(length))
     length = larger(sqrt(area / UNIT_AREA / source->triangle_count),
                     reach / source->triangle_count / 16);
   // Slivers have no area to speak of, yet each is cut into pieces along its length.
@@ -341,7 +341,8 @@ bool mesh_remesh(const Mesh *mesh, const RemeshOptions *options, Mesh *result, E
   // Each of a bundle of slivers would otherwise be split along its whole length.
   done = done && collapse_short_edges(&remesher, remesher.shortest / 8, error);
   for (int round = 0; done && round < options->iterations; round++)
-    done = split_long_edges(&remesher, error) && collapse_short_edges(&remesher, remesher.shortest, error) &&
+    done = split_long_edges(&remesher, error) &&
+           collapse_short_edges(&remesher, remesher.shortest, error) &&
            flip_edges(&remesher, error) && relax_onto(&remesher.surface, &remesher.source, error);
   done = done && finish(&remesher, &stitched.mesh, result, error);
   surface_free(&remesher.source);

@@ -1,10 +1,13 @@
 #include "geometry/stitch.h"
 
-#include "mesh/fans.h"
+#include "base/memory.h"
 #include "mesh/triangulate.h"
 #include "mesh/weld.h"
 
 #include <string.h>
+
+// As a share of the diagonal. Exporters write 0 for a corner in one triangle and 1e-17 in the next.
+#define ROUNDING 1e-7
 
 // Flags the positions on borders and counts them. `repeats` is whether a side has no length.
 static uint32_t flag_borders(const Stitched *stitched, uint32_t *flags, bool *repeats) {
@@ -20,20 +23,16 @@ static uint32_t flag_borders(const Stitched *stitched, uint32_t *flags, bool *re
   return count;
 }
 
-// For each position, the first one on a border that it coincides with. NULL if the mesh needs no
-// joining, or if `scratch` has failed.
-static uint32_t *find_joins(const Stitched *stitched, Scratch *scratch) {
+// Leaves in `joins`, which starts zeroed, the first position on a border that each coincides with.
+static bool find_joins(const Stitched *stitched, uint32_t *joins, bool *needed, Scratch *scratch,
+                       Error *error) {
   const Mesh *mesh = &stitched->mesh;
-  uint32_t *joins = scratch_take_zeroed(scratch, mesh->position_count, sizeof *joins);
-  if (!joins) return NULL;
-  bool needed = false;
-  uint32_t count = flag_borders(stitched, joins, &needed);
-  if (count == 0 && !needed) return NULL;
+  uint32_t count = flag_borders(stitched, joins, needed);
+  if (count == 0 && !*needed) return true;
   uint32_t *border = scratch_take(scratch, count, sizeof *border);
   uint32_t *leaders = scratch_take(scratch, count, sizeof *leaders);
-  uint64_t *keys = scratch_take(scratch, count, sizeof *keys);
   float *points = scratch_take(scratch, count, 3 * sizeof *points);
-  if (scratch->failed) return NULL;
+  if (scratch->failed) return out_of_memory(error);
   for (size_t position = 0, found = 0; position < mesh->position_count; position++) {
     if (joins[position]) {
       memcpy(points + 3 * found, mesh->positions + 3 * position, 3 * sizeof *points);
@@ -41,19 +40,22 @@ static uint32_t *find_joins(const Stitched *stitched, Scratch *scratch) {
     }
     joins[position] = (uint32_t)position;
   }
-  find_equal_values(points, 3, count, keys, leaders);
+  if (!find_close_points(points, count, ROUNDING * vec3_length(box_size(mesh->bounds)), leaders,
+                         error))
+    return false;
   for (uint32_t i = 0; i < count; i++) {
     joins[border[i]] = border[leaders[i]];
-    needed |= leaders[i] != i;
+    *needed |= leaders[i] != i;
   }
-  return needed ? joins : NULL;
+  return true;
 }
 
 static bool close_borders(Stitched *stitched, Error *error) {
   Scratch scratch = {0};
-  uint32_t *joins = find_joins(stitched, &scratch);
-  bool done = !scratch.failed || out_of_memory(error);
-  if (joins) {
+  uint32_t *joins = scratch_take_zeroed(&scratch, stitched->mesh.position_count, sizeof *joins);
+  bool needed = false;
+  bool done = joins ? find_joins(stitched, joins, &needed, &scratch, error) : out_of_memory(error);
+  if (done && needed) {
     edge_table_free(&stitched->edges);
     done = mesh_join_positions(&stitched->mesh, joins, error) &&
            edge_table_build(&stitched->mesh, &stitched->edges, error);

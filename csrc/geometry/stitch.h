@@ -3,7 +3,7 @@
 
 #include "mesh/edges.h"
 
-// What is known of a corner's side. 
+// What is known of a corner's side.
 enum {
   SIDE_CUT = 1,     // an attribute jumps across it at the position that it leaves
   SIDE_FEATURE = 2, // it is part of a line that must hold: a border, a crease or a whole seam

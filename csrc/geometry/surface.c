@@ -231,6 +231,18 @@ bool surface_copy(const Surface *surface, Surface *copy, Error *error) {
          out_of_memory(error);
 }
 
+static bool export_positions(const Surface *surface, uint32_t *renamed, Mesh *result) {
+  result->position_count =
+      renumber_by_use(result->corners, result->corner_count, renamed, surface->vertex_count);
+  result->positions = allocate(result->position_count, 3 * sizeof(float));
+  if (!result->positions) return false;
+  for (uint32_t vertex = 0; vertex < surface->vertex_count; vertex++)
+    for (int axis = 0; axis < 3 && renamed[vertex] != UNUSED; axis++)
+      result->positions[3 * (size_t)renamed[vertex] + axis] = (float)lesser(
+          larger(-FLT_MAX, surface->positions[vertex][axis] / surface->scale), FLT_MAX);
+  return true;
+}
+
 bool surface_export(const Surface *surface, const Mesh *source, Mesh *result, Error *error) {
   *result = (Mesh){
       .origin = source->origin,
@@ -240,19 +252,8 @@ bool surface_export(const Surface *surface, const Mesh *source, Mesh *result, Er
       .face_size = 3,
       .normal_rule = source->normal_rule};
   uint32_t *renamed = allocate(surface->vertex_count, sizeof *renamed);
-  if (renamed && result->corners) {
-    result->position_count =
-        renumber_by_use(result->corners, result->corner_count, renamed, surface->vertex_count);
-    result->positions = allocate(result->position_count, 3 * sizeof(float));
-  }
-  for (uint32_t vertex = 0; result->positions && vertex < surface->vertex_count; vertex++) {
-    if (renamed[vertex] == UNUSED) continue;
-    for (int axis = 0; axis < 3; axis++)
-      result->positions[3 * (size_t)renamed[vertex] + axis] = (float)lesser(
-          larger(-FLT_MAX, surface->positions[vertex][axis] / surface->scale), FLT_MAX);
-  }
+  bool enough = renamed && result->corners && export_positions(surface, renamed, result);
   release(renamed);
-  if (!result->positions) return out_of_memory(error);
-  mesh_changed(result);
-  return true;
+  if (enough) mesh_changed(result);
+  return enough || out_of_memory(error);
 }
