@@ -1,7 +1,7 @@
 -- Times rast's mesh operations beside meshoptimizer and OpenSubdiv, and scores the results.
 -- See bench/geometry/README.md.
 local argparse = require "argparse"
-local now = require("system").monotime
+local now = require("rast.core").now
 local rast = require "rast"
 
 local parser = argparse "bench/geometry.lua"

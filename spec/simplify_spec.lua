@@ -45,6 +45,13 @@ describe("mesh:simplify", function()
     assert.near(0, surfaces.gap(pyramid, vec3(0, 0, 1)), 1e-3)
   end)
 
+  it("does not wear away the edge of a blade", function()
+    local lens = surfaces.bare(rast.mesh.sphere(1, 64)):transform(rast.mat4.scale { 1, 1e-5, 1 })
+    local coarse, reached = lens:simplify { triangles = 60 }
+    assert.near(2 * math.pi, coarse:area(), 0.1)
+    assert.is_true(reached > 5e-4)
+  end)
+
   it("stops at an error", function()
     local terrain = surfaces.terrain(48, hills)
     local fine, reached = terrain:simplify { error = 0.002 }

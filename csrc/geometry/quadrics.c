@@ -16,9 +16,16 @@ static void add_upright_plane(Quadric *quadric, Float4 edge, Float4 normal) {
   quadric_add_plane(quadric, cross3(edge, normal), 0, FEATURE_WEIGHT);
 }
 
+// The two faces of a blade lie in nearly one plane, which alone would let its edge wear away.
+static inline void add_fold(Quadric *quadric, Float4 edge, Float4 left, Float4 right) {
+  float folded = -dot3(left, right);
+  if (folded > 0)
+    quadric_add_plane(quadric, cross3(edge, left - right), 0, FEATURE_WEIGHT * folded / 4);
+}
+
 static Quadric quadric_of(const Surface *surface, uint32_t vertex) {
   Quadric quadric = {.area = LEAST_AREA};
-  Float4 here = surface->positions[vertex];
+  Float4 here = surface->positions[vertex], first_out = {0}, first_normal = {0}, last_normal = {0};
   FOR_EACH_IN_FAN(corner, surface, vertex) {
     uint32_t previous = previous_in_triangle(corner);
     Float4 out = position_at(surface, next_in_triangle(corner)) - here;
@@ -30,7 +37,15 @@ static Quadric quadric_of(const Surface *surface, uint32_t vertex) {
     quadric.area += area;
     if (surface->marks[corner] & SIDE_FEATURE) add_upright_plane(&quadric, out, normal);
     if (surface->marks[previous] & SIDE_FEATURE) add_upright_plane(&quadric, back, normal);
+    add_fold(&quadric, out, last_normal, normal);
+    if (corner == surface->leaving[vertex]) {
+      first_out = out;
+      first_normal = normal;
+    }
+    last_normal = normal;
   }
+  if (is_corner(surface->opposite[surface->leaving[vertex]]))
+    add_fold(&quadric, first_out, last_normal, first_normal);
   return quadric;
 }
 

@@ -19,7 +19,7 @@ static inline void quadric_add_plane(Quadric *q, Float4 normal, float offset, fl
                  q->gz + slope[2],    0};
 }
 
-// Each vertex gets the planes of its triangles, and one upright on each feature that it is on.
+// Each vertex gets the planes of its triangles, and one upright on each feature or fold at it.
 void find_quadrics(const Surface *surface, Quadric *quadrics);
 
 // The sum of two quadrics, measured from a point that is at the given offsets from their vertices.
