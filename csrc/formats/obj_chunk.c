@@ -4,8 +4,6 @@
 #include "base/memory.h"
 #include "formats/text.h"
 
-#include <float.h>
-
 enum { MAX_VERTEX_NUMBERS = 7 };
 
 const size_t OBJ_ITEM_SIZES[LIST_COUNT] = {
@@ -94,7 +92,7 @@ static const char *parse_position(ObjChunk *chunk, const char *start) {
   const char *at = parse_numbers(chunk, start, 3, MAX_VERTEX_NUMBERS, numbers, &count);
   double *position = at ? append(chunk, LIST_POSITIONS) : NULL;
   if (!position) return NULL;
-  if (!(fabs(numbers[0]) + fabs(numbers[1]) + fabs(numbers[2]) <= FLT_MAX))
+  if (!is_usable_position((Vec3){numbers[0], numbers[1], numbers[2]}))
     return stop(chunk, skip_gap(start), "three finite coordinates");
   for (int k = 0; k < 3; k++) position[k] = numbers[k];
   chunk->box = box_including(chunk->box, (Vec3){numbers[0], numbers[1], numbers[2]});

@@ -4,7 +4,6 @@
 #include "formats/text.h"
 #include "mesh/fans.h"
 
-#include <float.h>
 #include <stdatomic.h>
 
 enum { GRAIN = 1 << 14 };
@@ -112,7 +111,7 @@ static bool read_attribute(const PlyElement *element, Spellings spellings, Attri
 }
 
 static bool is_usable(const double *xyz) {
-  return fabs(xyz[0]) + fabs(xyz[1]) + fabs(xyz[2]) <= FLT_MAX;
+  return is_usable_position((Vec3){xyz[0], xyz[1], xyz[2]});
 }
 
 // A depth camera writes NaN for each pixel where it saw nothing.

@@ -7,52 +7,43 @@
 
 #include <float.h>
 
-enum { HEADER = 84, RECORD = 50, NORMAL_BYTES = 12, BATCH = 256, POLL = 1 << 20 };
-enum { CHUNK_BYTES = 1 << 19 };
+enum { HEADER = 84, RECORD = 50, NORMAL_BYTES = 12, CHUNK_BYTES = 1 << 19 };
 
-static bool start_mesh(ModelFile *model, size_t triangles, Welder *welder, Error *error) {
+static bool weld_triangles(ModelFile *model, size_t triangles, PointSource *source,
+                           const void *context, Error *error) {
   if (triangles > MAX_MESH_TRIANGLES)
     return FAIL(error, "%s: more than %d triangles", model->name, MAX_MESH_TRIANGLES);
   Mesh *mesh = &model->meshes[MESH_POLYGONS];
   mesh->corners = allocate(triangles, 3 * sizeof(uint32_t));
+  if (!mesh->corners) return out_of_memory(error);
   mesh->face_size = 3;
   mesh->face_count = (uint32_t)triangles;
   mesh->corner_count = 3 * mesh->face_count;
-  return (mesh->corners && welder_reserve(welder, triangles / 2 + BATCH)) || out_of_memory(error);
+  return number_distinct_points(source, context, mesh->corner_count, mesh->corners, mesh, error);
 }
 
-static size_t first_unusable(const float *xyz, size_t count) {
-  size_t i = 0;
-  while (i < count && fabsf(xyz[3 * i]) + fabsf(xyz[3 * i + 1]) + fabsf(xyz[3 * i + 2]) <= FLT_MAX)
-    i++;
-  return i;
+static void copy_record_points(const void *bytes, size_t first, size_t count, float *xyz) {
+  for (size_t i = first; i < first + count; i++, xyz += 3)
+    memcpy(xyz,
+           (const char *)bytes + HEADER + i / 3 * RECORD + NORMAL_BYTES + i % 3 * 3 * sizeof *xyz,
+           3 * sizeof *xyz);
 }
 
-static bool read_binary(ModelFile *model, size_t triangles, Welder *welder, Error *error) {
-  if (!start_mesh(model, triangles, welder, error)) return false;
+static bool read_binary(ModelFile *model, size_t triangles, Error *error) {
+  if (!weld_triangles(model, triangles, copy_record_points, model->bytes.data, error)) return false;
   Mesh *mesh = &model->meshes[MESH_POLYGONS];
-  for (size_t first = 0; first < triangles; first += BATCH) {
-    float xyz[BATCH][9];
-    size_t count = triangles - first < BATCH ? triangles - first : BATCH, known = welder->count;
-    const char *records = model->bytes.data + HEADER + first * RECORD;
-    for (size_t i = 0; i < count; i++)
-      memcpy(xyz[i], records + i * RECORD + NORMAL_BYTES, sizeof xyz[i]);
-    if (!welder_add(welder, (float *)xyz, 3 * count, mesh->corners + 3 * first))
-      return out_of_memory(error);
-    if (known + first_unusable(welder->points + 3 * known, welder->count - known) < welder->count)
-      return FAIL(error, "%s: the triangle at byte %zu has a coordinate that is not finite",
-                  model->name,
-                  HEADER + (first + first_unusable((float *)xyz, 3 * count) / 3) * RECORD);
-    if (first % POLL == 0 && !may_continue(error)) return false;
-  }
-  return mesh_place_floats(mesh, welder->points, welder->count, error);
+  if (mesh_place_floats(mesh, mesh->positions, mesh->position_count, error)) return true;
+  size_t corner = 0;
+  while (is_usable_position(mesh_position(mesh, mesh->corners[corner]))) corner++;
+  return FAIL(error, "%s: byte %zu: a triangle's coordinates are not finite", model->name,
+              HEADER + corner / 3 * RECORD);
 }
 
 // A run of whole facets.
 typedef struct Chunk {
   const char *begin, *end;
   double *xyz;
-  size_t triangles;
+  size_t triangles, first;
   Box box;
   Label *solids;
   size_t solid_count;
@@ -140,26 +131,31 @@ static const char *next_boundary(const char *at, const char *end) {
   return end;
 }
 
-static bool weld_chunk(Mesh *mesh, const Chunk *chunk, uint32_t *corners, Welder *welder) {
-  for (size_t first = 0; first < 3 * chunk->triangles; first += BATCH) {
-    float offsets[BATCH][3];
-    size_t count = 3 * chunk->triangles - first < BATCH ? 3 * chunk->triangles - first : BATCH;
-    for (size_t i = 0; i < count; i++) {
-      const double *xyz = chunk->xyz + 3 * (first + i);
-      vec3_to_floats(vec3_sub((Vec3){xyz[0], xyz[1], xyz[2]}, mesh->origin), offsets[i]);
-    }
-    if (!welder_add(welder, (float *)offsets, count, corners + first)) return false;
+typedef struct Parsed {
+  const Chunk *chunks;
+  size_t count;
+  Vec3 origin;
+} Parsed;
+
+static void copy_parsed_points(const void *context, size_t first, size_t count, float *xyz) {
+  const Parsed *parsed = context;
+  const Chunk *chunk = parsed->chunks;
+  for (size_t left = parsed->count; left > 1; left -= left / 2)
+    if (3 * chunk[left / 2].first <= first) chunk += left / 2;
+  for (size_t i = first; i < first + count; i++, xyz += 3) {
+    while (i >= 3 * (chunk->first + chunk->triangles)) chunk++;
+    const double *point = chunk->xyz + 3 * (i - 3 * chunk->first);
+    vec3_to_floats(vec3_sub((Vec3){point[0], point[1], point[2]}, parsed->origin), xyz);
   }
-  return true;
 }
 
-static bool join_chunks(ModelFile *model, const Chunk *chunks, size_t count, Welder *welder,
-                        Error *error) {
+static bool join_chunks(ModelFile *model, Chunk *chunks, size_t count, Error *error) {
   Mesh *mesh = &model->meshes[MESH_POLYGONS];
   Box box = EMPTY_BOX;
   size_t triangles = 0;
   const char *last_keyword = "";
-  for (const Chunk *chunk = chunks; chunk < chunks + count; triangles += chunk++->triangles) {
+  for (Chunk *chunk = chunks; chunk < chunks + count; triangles += chunk++->triangles) {
+    chunk->first = triangles;
     if (chunk->fault)
       return chunk->expected ? fault_expected(model, chunk->fault, chunk->expected, error)
                              : out_of_memory(error);
@@ -172,19 +168,12 @@ static bool join_chunks(ModelFile *model, const Chunk *chunks, size_t count, Wel
   }
   if (!ends_solid(last_keyword) && *last_keyword != '#')
     return fault_expected(model, model->bytes.data + model->bytes.size, "'endsolid'", error);
-  if (!start_mesh(model, triangles, welder, error)) return false;
   mesh->origin = origin_for(box);
-  for (size_t i = 0, done = 0; i < count; done += chunks[i++].triangles) {
-    if (!may_continue(error)) return false;
-    if (!weld_chunk(mesh, chunks + i, mesh->corners + 3 * done, welder))
-      return out_of_memory(error);
-  }
-  mesh->position_count = welder->count;
-  mesh->positions = allocate_copy(welder->points, welder->count, 3 * sizeof(float));
-  return mesh->positions || out_of_memory(error);
+  return weld_triangles(model, triangles, copy_parsed_points,
+                        &(Parsed){chunks, count, mesh->origin}, error);
 }
 
-static bool read_text(ModelFile *model, Welder *welder, Error *error) {
+static bool read_text(ModelFile *model, Error *error) {
   const char *at = model->bytes.data, *end = at + model->bytes.size;
   while (end > at && (end[-1] == '\x1A' || end[-1] == 0)) end--; // how DOS and C end a text
   Chunk *chunks = allocate_zeroed(model->bytes.size / CHUNK_BYTES + 1, sizeof *chunks);
@@ -195,7 +184,7 @@ static bool read_text(ModelFile *model, Welder *welder, Error *error) {
     chunks[count].end = end - at > CHUNK_BYTES ? next_boundary(at + CHUNK_BYTES, end) : end;
   }
   parallel_for(parse_chunk, chunks, count);
-  bool done = join_chunks(model, chunks, count, welder, error);
+  bool done = join_chunks(model, chunks, count, error);
   for (size_t i = 0; i < count; i++) {
     release(chunks[i].xyz);
     release(chunks[i].solids);
@@ -211,30 +200,28 @@ static bool is_text(const Bytes *bytes) {
                               : (unsigned char)bytes->data[HEADER - 1] >= '\t';
 }
 
-static bool read_either(ModelFile *model, Welder *welder, Error *error) {
+static bool read_either(ModelFile *model, Error *error) {
   size_t size = model->bytes.size, held = size < HEADER ? 0 : (size - HEADER) / RECORD;
   uint32_t claimed = 0;
   if (size >= HEADER) memcpy(&claimed, model->bytes.data + HEADER - sizeof claimed, sizeof claimed);
-  if (size == HEADER + (size_t)claimed * RECORD) return read_binary(model, claimed, welder, error);
+  if (size == HEADER + (size_t)claimed * RECORD) return read_binary(model, claimed, error);
   if (size > 0 && is_text(&model->bytes))
-    return decode_text(&model->bytes, model->name, error) && read_text(model, welder, error);
+    return decode_text(&model->bytes, model->name, error) && read_text(model, error);
   if (size < HEADER)
     return FAIL(error, "%s: too short: it ends at byte %zu, inside its header", model->name, size);
   if (claimed > held)
     return FAIL(error, "%s: too short: it claims %u triangles, but ends at byte %zu, after %zu",
                 model->name, claimed, size, held);
   // An exporter that streams its triangles may never go back to write how many there were.
-  if (claimed == 0 && (size - HEADER) % RECORD == 0) return read_binary(model, held, welder, error);
+  if (claimed == 0 && (size - HEADER) % RECORD == 0) return read_binary(model, held, error);
   if (claimed < held)
     return FAIL(error, "%s: too long: it claims %u triangles, but has room for %zu before byte %zu",
                 model->name, claimed, held, size);
-  return read_binary(model, claimed, welder, error);
+  return read_binary(model, claimed, error);
 }
 
 bool read_stl(ModelFile *model, Error *error) {
-  Welder welder = {0};
-  bool done = read_either(model, &welder, error);
-  welder_free(&welder);
+  bool done = read_either(model, error);
   if (done) mesh_changed(&model->meshes[MESH_POLYGONS]);
   return done;
 }

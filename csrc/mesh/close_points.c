@@ -1,11 +1,12 @@
 // Finding the points that coincide, exactly or within a distance.
 #include "mesh/weld.h"
 
-#include "mesh/fans.h"
+#include "base/memory.h"
+#include "base/pool.h"
 
 #include <string.h>
 
-enum { AHEAD = 64, POLL = 1 << 16 };
+enum { AHEAD = 48, RUN = 128 * AHEAD, RUNS = 64, POLL = 1 << 16 };
 
 #define NONE UINT32_MAX
 
@@ -15,11 +16,23 @@ static size_t table_size_for(size_t entries) {
   return size;
 }
 
-static uint32_t *find_entry(const Welder *welder, const float *point, uint32_t hash) {
+// Points are compared by their bits, so that even a NaN is found again.
+static inline uint32_t *find_entry(const Welder *welder, const float *point, uint32_t hash) {
   for (;; hash++) {
     uint32_t *entry = welder->table + (hash & welder->mask);
-    if (!*entry || floats_equal(welder->points + 3 * (size_t)(*entry - 1), point, 3)) return entry;
+    if (!*entry) return entry;
+    const void *held = welder->points + 3 * (size_t)(*entry - 1);
+    if (!memcmp(held, (const void *)point, 3 * sizeof(float))) return entry;
   }
+}
+
+static inline uint32_t hash_point(const float *point) {
+  uint64_t xy = 0;
+  uint32_t z = 0;
+  memcpy(&xy, point, sizeof xy);
+  memcpy(&z, point + 2, sizeof z);
+  xy *= 0x9E3779B97F4A7C15U;
+  return (uint32_t)(((xy ^ xy >> 32) + z) * 0xD6E8FEB86659FD93U >> 32);
 }
 
 bool welder_reserve(Welder *welder, size_t points) {
@@ -33,16 +46,19 @@ bool welder_reserve(Welder *welder, size_t points) {
   welder->mask = (uint32_t)(size - 1);
   for (uint32_t i = 0; i < welder->count; i++) {
     const float *point = welder->points + 3 * (size_t)i;
-    *find_entry(welder, point, hash_floats(point, 3)) = i + 1;
+    *find_entry(welder, point, hash_point(point)) = i + 1;
   }
   return true;
 }
 
 // Hashing a batch first lets its cache misses overlap.
-static void add_batch(Welder *welder, const float *xyz, size_t count, uint32_t *numbers) {
+static void add_batch(Welder *welder, const float *given, size_t count, uint32_t *numbers) {
   uint32_t hashes[AHEAD];
+  float xyz[3 * AHEAD] = {0};
+  memcpy(xyz, given, 3 * count * sizeof *xyz);
+  for (int k = 0; k < 3 * AHEAD; k++) xyz[k] += 0.0F; // -0 becomes 0
   for (size_t i = 0; i < count; i++) {
-    hashes[i] = hash_floats(xyz + 3 * i, 3);
+    hashes[i] = hash_point(xyz + 3 * i);
     __builtin_prefetch(welder->table + (hashes[i] & welder->mask));
   }
   for (size_t i = 0; i < count; i++) {
@@ -70,15 +86,86 @@ void welder_free(Welder *welder) {
   *welder = (Welder){0};
 }
 
-static bool find_identical_points(const float *xyz, uint32_t count, uint32_t *leaders) {
-  Welder welder = {0};
-  bool done = welder_reserve(&welder, count / 2) && welder_add(&welder, xyz, count, leaders);
-  uint32_t *firsts = welder.table; // free now, and large enough
+// Most repeats of a point are near it in the list. So each run is first welded on its own, in
+// parallel and within the cache, and only what is left goes through the one large table.
+typedef struct Welding {
+  PointSource *source;
+  const void *context;
+  size_t first; // of the runs in hand
+  uint32_t *numbers;
+  float *points;      // room for RUN of them for each run
+  uint32_t *renumber; // likewise: from a run's numbers to the final ones
+  uint32_t counts[RUNS];
+} Welding;
+
+static void weld_run(void *context, size_t begin, size_t end) {
+  Welding *welding = context;
+  uint32_t table[16384] = {0};
+  _Static_assert(COUNT_OF(table) >= (size_t)2 * RUN, "a run must fit its table");
+  Welder welder = {table, COUNT_OF(table) - 1, welding->points + 3 * begin, 0};
+  for (size_t at = welding->first + begin, stop = welding->first + end; at < stop; at += AHEAD) {
+    float xyz[3 * AHEAD];
+    size_t count = stop - at < AHEAD ? stop - at : AHEAD;
+    welding->source(welding->context, at, count, xyz);
+    add_batch(&welder, xyz, count, welding->numbers + at);
+  }
+  welding->counts[begin / RUN] = welder.count;
+}
+
+static void renumber_run(void *context, size_t begin, size_t end) {
+  const Welding *welding = context;
+  uint32_t *numbers = welding->numbers + welding->first;
+  for (size_t i = begin; i < end; i++) numbers[i] = welding->renumber[begin + numbers[i]];
+}
+
+static bool weld_runs(Welding *welding, size_t count, Welder *all) {
+  parallel_ranges(weld_run, welding, count, RUN);
+  for (size_t at = 0; at < count; at += RUN)
+    if (!welder_add(all, welding->points + 3 * at, welding->counts[at / RUN],
+                    welding->renumber + at))
+      return false;
+  parallel_ranges(renumber_run, welding, count, RUN);
+  return true;
+}
+
+bool number_distinct_points(PointSource *source, const void *context, size_t count,
+                            uint32_t *numbers, Mesh *mesh, Error *error) {
+  size_t most = count < (size_t)RUNS * RUN ? count : (size_t)RUNS * RUN;
+  Welding welding = {source, context, .points = allocate(most, 3 * sizeof(float)),
+                     .renumber = allocate(most, sizeof(uint32_t))};
+  welding.numbers = numbers;
+  Welder all = {0};
+  bool done = (welding.points && welding.renumber && welder_reserve(&all, count / 6 + AHEAD)) ||
+              out_of_memory(error);
+  for (; done && welding.first < count; welding.first += most) {
+    size_t left = count - welding.first;
+    done = may_continue(error) &&
+           (weld_runs(&welding, left < most ? left : most, &all) || out_of_memory(error));
+  }
+  release(welding.points);
+  release(welding.renumber);
+  release(all.table);
+  mesh->positions = all.points;
+  mesh->position_count = all.count;
+  return done;
+}
+
+static void copy_points(const void *points, size_t first, size_t count, float *xyz) {
+  memcpy(xyz, (const float *)points + 3 * first, 3 * count * sizeof *xyz);
+}
+
+static bool find_identical_points(const float *xyz, uint32_t count, uint32_t *leaders,
+                                  Error *error) {
+  Mesh distinct = {0};
+  uint32_t *firsts = allocate(count, sizeof *firsts);
+  if (!firsts) return out_of_memory(error);
+  bool done = number_distinct_points(copy_points, xyz, count, leaders, &distinct, error);
   for (uint32_t i = 0, seen = 0; done && i < count; i++) {
     if (leaders[i] == seen) firsts[seen++] = i;
     leaders[i] = firsts[leaders[i]];
   }
-  welder_free(&welder);
+  release(firsts);
+  mesh_free(&distinct);
   return done;
 }
 
@@ -130,7 +217,7 @@ static bool choose_leaders(const Cells *cells, uint32_t count, uint32_t *leaders
 
 bool find_close_points(const float *xyz, uint32_t count, double distance, uint32_t *leaders,
                        Error *error) {
-  if (distance == 0) return find_identical_points(xyz, count, leaders) || out_of_memory(error);
+  if (distance == 0) return find_identical_points(xyz, count, leaders, error);
   double farthest = 1e-30;
   for (size_t i = 0; i < 3 * (size_t)count; i++) farthest = larger(farthest, fabsf(xyz[i]));
   Scratch scratch = {0};

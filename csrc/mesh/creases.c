@@ -70,7 +70,7 @@ static void split_fan(const Splitting *splitting, uint32_t start, uint32_t count
     sums[i] = (Float4){0};
   }
   for (uint32_t i = 0; i < count; i++)
-    sums[run_of(runs, i)] += weighted_normal(facets, fan[i].face, fan[i].corner);
+    sums[run_of(runs, i)] += weighted_normal(facets, facets->normals[fan[i].face], fan[i].corner);
   for (size_t i = 0; i < count; i++)
     if (!store_direction(sums[run_of(runs, (uint32_t)i)], normals + 3 * i))
       store_direction(facets->normals[fan[i].face], normals + 3 * i);

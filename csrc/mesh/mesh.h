@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "math/box.h"
 
+#include <float.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -102,6 +103,10 @@ static inline bool mesh_has_own(const Mesh *mesh, AttributeName name) {
   if (name == ATTRIBUTE_NORMAL && mesh->computed_normals && !mesh->normal_rule.chosen) return false;
   if (name == ATTRIBUTE_TANGENT && mesh->computed_tangents) return false;
   return mesh->attributes[name].values != NULL;
+}
+
+static inline bool is_usable_position(Vec3 point) {
+  return fabs(point.x) + fabs(point.y) + fabs(point.z) <= FLT_MAX;
 }
 
 // Zero, except along an axis on which the box lies far from zero for its size. It is a round

@@ -14,6 +14,18 @@ enum { BLOCK = 2048, SAMPLED_FACES = 512 };
 
 #define DEGREES (M_PI / 180)
 
+Vec3 face_area_vector(const Mesh *mesh, uint32_t face) {
+  const uint32_t *corners = mesh->corners + face_start(mesh, face);
+  Vec3 first = mesh_position(mesh, corners[0]), sum = {0, 0, 0};
+  Vec3 spoke = vec3_sub(mesh_position(mesh, corners[1]), first);
+  for (uint32_t k = 2, count = corner_count_of(mesh, face); k < count; k++) {
+    Vec3 next = vec3_sub(mesh_position(mesh, corners[k]), first);
+    sum = vec3_add(sum, vec3_cross(spoke, next));
+    spoke = next;
+  }
+  return sum;
+}
+
 // Whether a polygon is planar, or a triangle lies in one plane with the next.
 static bool is_part_of_a_flat(const Mesh *mesh, uint32_t face) {
   const double tolerance = 1e-3;
@@ -39,10 +51,6 @@ static NormalRule rule_to_suit(const Mesh *mesh) {
   return (NormalRule){false, WEIGHT_AREA, 68 * DEGREES};
 }
 
-typedef struct Span {
-  uint32_t low, high;
-} Span;
-
 typedef struct Smoothing {
   Facets facets;
   Span *spans; // the positions that each block of faces uses
@@ -54,34 +62,45 @@ typedef struct Smoothing {
 
 static void measure_block(void *context, size_t begin, size_t end) {
   Smoothing *smoothing = context;
-  const Mesh *mesh = smoothing->facets.mesh;
-  measure_facets(&smoothing->facets, (uint32_t)begin, (uint32_t)end);
-  Span span = {UINT32_MAX, 0};
-  for (uint32_t c = face_start(mesh, (uint32_t)begin), stop = face_start(mesh, (uint32_t)end);
-       c < stop; c++) {
-    span.low = mesh->corners[c] < span.low ? mesh->corners[c] : span.low;
-    span.high = mesh->corners[c] > span.high ? mesh->corners[c] : span.high;
+  smoothing->spans[begin / BLOCK] =
+      WIDE_PICK(measure_facets)(&smoothing->facets, (uint32_t)begin, (uint32_t)end);
+}
+
+// Inlined with a constant `size` for triangles, and with 0 for faces of any size.
+__attribute__((always_inline)) static inline void
+add_faces(const Smoothing *smoothing, uint32_t first, uint32_t last, Span owned, uint32_t size) {
+  const Facets facets = smoothing->facets;
+  const Mesh mesh = *facets.mesh;
+  Float4 *sums = smoothing->sums, ignored = {0};
+  for (uint32_t face = first, corner = face_start(&mesh, first); face < last; face++) {
+    Float4 normal = facets.normals[face];
+    uint32_t count = size ? size : corner_count_of(&mesh, face);
+#pragma GCC unroll 4
+    for (uint32_t k = 0; k < count; k++, corner++) {
+      uint32_t p = mesh.corners[corner];
+      *(p - owned.low <= owned.high - owned.low ? sums + p : &ignored) +=
+          weighted_normal(&facets, normal, corner);
+    }
   }
-  smoothing->spans[begin / BLOCK] = span;
 }
 
 // A task owns a range of positions and adds their faces in order, so the sums do not depend on
 // how the positions were shared out.
 static void sum_range(void *context, size_t begin, size_t end) {
   Smoothing *smoothing = context;
-  const Facets facets = smoothing->facets;
-  const Mesh mesh = *facets.mesh;
-  Float4 *sums = smoothing->sums, ignored = {0};
+  const Mesh *mesh = smoothing->facets.mesh;
+  Float4 *sums = smoothing->sums;
+  Span owned = {(uint32_t)begin, (uint32_t)end - 1};
   memset(sums + begin, 0, (end - begin) * sizeof *sums);
-  for (uint32_t first = 0; first < mesh.face_count; first += BLOCK) {
+  for (uint32_t first = 0; first < mesh->face_count; first += BLOCK) {
     Span span = smoothing->spans[first / BLOCK];
-    if (span.high < begin || span.low >= end) continue;
-    uint32_t last = mesh.face_count - first < BLOCK ? mesh.face_count : first + BLOCK;
-    for (uint32_t face = first, corner = face_start(&mesh, first); face < last; face++)
-      for (uint32_t stop = face_start(&mesh, face + 1); corner < stop; corner++) {
-        size_t p = mesh.corners[corner];
-        *(p - begin < end - begin ? sums + p : &ignored) += weighted_normal(&facets, face, corner);
-      }
+    if (span.high < owned.low || span.low > owned.high) continue;
+    uint32_t last = mesh->face_count - first < BLOCK ? mesh->face_count : first + BLOCK;
+    if (!mesh->face_starts && mesh->face_size == 3) {
+      add_faces(smoothing, first, last, owned, 3);
+    } else {
+      add_faces(smoothing, first, last, owned, 0);
+    }
   }
   for (size_t p = begin; p < end; p++) {
     float *normal = smoothing->normals + 3 * p;
@@ -96,13 +115,15 @@ static void mark_block(void *context, size_t begin, size_t end) {
   const Facets facets = smoothing->facets;
   const Mesh mesh = *facets.mesh;
   const Float4 *means = smoothing->sums;
+  uint8_t *creased = smoothing->creased;
   float least_cosine = facets.groups ? 2 : (float)cos(facets.rule.crease / 2);
   bool any = false;
   for (uint32_t face = (uint32_t)begin, corner = face_start(&mesh, face); face < end; face++) {
     Float4 normal = facets.normals[face];
     for (uint32_t stop = face_start(&mesh, face + 1); corner < stop; corner++) {
-      if (dot3(normal, means[mesh.corners[corner]]) >= least_cosine || normal[3] == 0) continue;
-      __atomic_store_n(smoothing->creased + mesh.corners[corner], 1, __ATOMIC_RELAXED);
+      uint32_t p = mesh.corners[corner];
+      if (dot3(normal, means[p]) >= least_cosine || normal[3] == 0) continue;
+      __atomic_store_n(creased + p, 1, __ATOMIC_RELAXED);
       any = true;
     }
   }

@@ -4,8 +4,6 @@
 #include "base/memory.h"
 #include "base/pool.h"
 
-#include <float.h>
-
 enum { FAR_IN_SIZES = 8, PARTS = 64, GRAIN = 1 << 15 };
 
 static double origin_along(double center, double size) {
@@ -44,7 +42,7 @@ static void measure_range(void *context, size_t begin, size_t end) {
   Box box = EMPTY_BOX;
   for (size_t i = begin; i < end; i++) {
     Vec3 point = given_point(placing, i);
-    if (!(fabs(point.x) + fabs(point.y) + fabs(point.z) <= FLT_MAX)) {
+    if (!is_usable_position(point)) {
       placing->faults[begin / placing->grain] = i + 1;
       return;
     }
