@@ -40,7 +40,10 @@ local packed, mesh = pack(positions), rast.mesh { positions = positions, triangl
 local turn = rast.mat4.euler(1, 2, 3)
 
 print(("%d triangles, %d threads"):format(mesh.triangle_count, rast.threads()))
-report("from lists", function() rast.mesh({ positions = positions, triangles = triangles }):close() end)
+report(
+  "from lists",
+  function() rast.mesh({ positions = positions, triangles = triangles }):close() end
+)
 report("get positions", function() mesh:get "positions" end)
 report("set positions, list", function() mesh:set("positions", positions) end)
 report("set positions, packed", function() mesh:set("positions", packed) end)

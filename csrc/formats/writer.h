@@ -39,7 +39,7 @@ static inline char *put_text(char *out, const char *text) {
 
 char *put_integer(char *out, uint64_t value);
 
-// Each number follows a space, and has just the digits that it needs to be read back exactly.
+// Each number follows a space, and has the digits that it needs to be read back, up to 16.
 char *put_floats(char *out, const float *values, int count);
 char *put_position(char *out, const Mesh *mesh, uint32_t index);
 

@@ -45,7 +45,6 @@ end
 
 -- One statement may name one file with spaces in its name, or several files.
 local function open_libraries(shelf, statement)
-  if open_library(shelf, statement) then return end
   local names = statement:gsub('(%.[Mm][Tt][Ll]"?)[ \t]+', "%1\n")
   local _, stem = files.split(shelf.path)
   for name in names:gmatch "[^\n]+" do

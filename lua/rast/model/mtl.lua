@@ -53,7 +53,7 @@ local function trim(text) return text:match "^.*[^ \t]" or "" end
 ---@return integer after
 local function word_at(text, at) return text:match("^[ \t]*([^ \t]+)[ \t]*()", at) end
 
----Reads one option, or returns nil. Its last value is never the line's last word, the file's name.
+---Reads one option and returns where it ends, or nil if there is none.
 local function parse_option(text, at, options)
   local word, after = word_at(text, at)
   local name = word and word:sub(1, 1) == "-" and files.lower(word:sub(2))
@@ -61,7 +61,7 @@ local function parse_option(text, at, options)
   local values = {}
   for k = 1, NUMERIC_OPTIONS[name] or 1 do
     local value, beyond = word_at(text, after)
-    if not value or beyond > #text then break end
+    if not value then break end
     values[k] = WORD_OPTIONS[name] and files.lower(value) or core.scan_number(value)
     if not values[k] then break end
     if values[k] ~= values[k] then values[k] = 0 end
