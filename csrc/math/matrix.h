@@ -23,3 +23,8 @@ Vec3 mat4_direction(const Mat4 *matrix, Vec3 direction);
 // Fills the rows of the matrix that carries normals along, up to a positive factor, and returns
 // the determinant of the linear part. Unlike an inverse, it exists for a flattening scale too.
 double mat4_normal_rows(const Mat4 *matrix, Vec3 rows[3]);
+
+static inline bool mat4_is_affine(const Mat4 *matrix) {
+  const double *w = matrix->m[3];
+  return w[0] == 0 && w[1] == 0 && w[2] == 0 && w[3] == 1;
+}

@@ -1,0 +1,142 @@
+#include "raster/clip.h"
+
+enum { NEAR_PLANE, LEFT_PLANE, RIGHT_PLANE, TOP_PLANE, BOTTOM_PLANE, FAR_PLANE };
+
+static double distance_inside(const View *view, const ClipVertex *vertex, int plane) {
+  Vec4 v = vertex->at;
+  double guard = (double)GUARD_BAND * SUBPIXELS * v.w;
+  double x = v.x - view->width * (SUBPIXELS / 2.0) * v.w;
+  double y = v.y - view->height * (SUBPIXELS / 2.0) * v.w;
+  const double distances[] = {v.w - v.z, guard + x, guard - x, guard + y, guard - y, v.z};
+  return vertex->snapped ? larger(0, distances[plane]) : distances[plane];
+}
+
+// Always from the inside end, so that the two triangles of an edge get the same point.
+static ClipVertex crossing(Vec4 in, double in_distance, Vec4 out, double out_distance) {
+  double t = in_distance / (in_distance - out_distance);
+  return (ClipVertex){.at = {in.x + t * (out.x - in.x), in.y + t * (out.y - in.y),
+                             in.z + t * (out.z - in.z), in.w + t * (out.w - in.w)}};
+}
+
+// One step of Sutherland and Hodgman's algorithm. A line is not closed back to its start.
+static int clip_to_plane(const View *view, int plane, bool closed, const ClipVertex *from,
+                         int count, ClipVertex *to) {
+  int kept = 0;
+  for (int i = 0; i < count && kept + 2 <= MAX_CLIPPED; i++) {
+    const ClipVertex *a = &from[i], *b = &from[i + 1 < count ? i + 1 : closed ? 0 : i];
+    double da = distance_inside(view, a, plane), db = distance_inside(view, b, plane);
+    if (da >= 0) to[kept++] = *a;
+    if (da >= 0 && db < 0) to[kept++] = crossing(a->at, da, b->at, db);
+    if (da < 0 && db >= 0) to[kept++] = crossing(b->at, db, a->at, da);
+  }
+  return kept;
+}
+
+static int32_t snap(double subpixels, int side) {
+  double centre = side * (SUBPIXELS / 2.0), guard = (double)GUARD_BAND * SUBPIXELS;
+  return (int32_t)lrint(lesser(larger(centre - guard, subpixels), centre + guard));
+}
+
+// Returns a bit for each plane that cuts the polygon, or -1 if none of it can be seen.
+static int planes_crossed(const View *view, int planes, const ClipVertex *vertices, int count) {
+  int crossed = 0, excluding = (1 << planes) - 1;
+  for (const ClipVertex *v = vertices; v < vertices + count; v++) {
+    if (!isfinite(v->at.x + v->at.y + v->at.z + v->at.w)) return -1;
+    int outside = 0;
+    for (int plane = 0; plane < planes && !v->snapped; plane++)
+      outside |= (distance_inside(view, v, plane) < 0) << plane;
+    crossed |= outside;
+    excluding &= outside;
+  }
+  return excluding ? -1 : crossed;
+}
+
+int clip_polygon(const View *view, bool clip_far, const ClipVertex *vertices, int count,
+                 ScreenPoint points[MAX_CLIPPED]) {
+  int planes = FAR_PLANE + clip_far, crossed = planes_crossed(view, planes, vertices, count);
+  if (crossed < 0) return 0;
+  ClipVertex buffers[2][MAX_CLIPPED];
+  bool closed = count > 2;
+  for (int plane = 0, turn = 0; plane < planes; plane++) {
+    if (!(crossed >> plane & 1)) continue;
+    count = clip_to_plane(view, plane, closed, vertices, count, buffers[turn]);
+    vertices = buffers[turn];
+    turn = !turn;
+  }
+  for (int i = 0; i < count; i++) {
+    Vec4 v = vertices[i].at;
+    if (!vertices[i].snapped && !(v.w > 0)) return 0;
+    points[i] = vertices[i].snapped ? vertices[i].point
+                                    : (ScreenPoint){snap(v.x / v.w, view->width),
+                                                    snap(v.y / v.w, view->height), v.z / v.w};
+  }
+  return count;
+}
+
+static int32_t least(int32_t a, int32_t b) { return a < b ? a : b; }
+static int32_t most(int32_t a, int32_t b) { return a > b ? a : b; }
+
+// The pixels along one axis whose samples the triangle may cover. False if there are none.
+static bool pixel_range(const int32_t at[3], int side, int samples, int range[2]) {
+  int margin = sample_margin(samples);
+  range[0] = most((least(at[0], least(at[1], at[2])) + margin - 1) >> SUBPIXEL_BITS, 0);
+  range[1] = least((most(at[0], most(at[1], at[2])) - margin) >> SUBPIXEL_BITS, side - 1);
+  return range[0] <= range[1];
+}
+
+static bool misses_tile(const LargeTriangle *t, int column, int row) {
+  for (int k = 0; k < 3; k++) {
+    int64_t a = t->y[k] - t->y[(k + 1) % 3], b = t->x[(k + 1) % 3] - t->x[k];
+    int64_t x = (int64_t)(column + (a > 0)) * TILE_WIDTH * SUBPIXELS - t->x[k];
+    int64_t y = (int64_t)(row + (b > 0)) * TILE_HEIGHT * SUBPIXELS - t->y[k];
+    if (a * x + b * y < 0) return true;
+  }
+  return false;
+}
+
+static bool make_room(BinChunk *chunk) {
+  if (chunk->triangle_count < chunk->triangle_capacity) return true;
+  uint32_t capacity = 2 * chunk->triangle_capacity + 64;
+  chunk->failed = chunk->failed || capacity > LARGE_ENTRY || !RESERVE(chunk->triangles, capacity);
+  if (!chunk->failed) chunk->triangle_capacity = capacity;
+  return !chunk->failed;
+}
+
+static void add_to_tiles(const View *view, BinChunk *chunk, const LargeTriangle *triangle) {
+  int xs[2], ys[2];
+  if (!pixel_range(triangle->x, view->width, view->samples, xs) ||
+      !pixel_range(triangle->y, view->height, view->samples, ys) || !make_room(chunk))
+    return;
+  int left = xs[0] / TILE_WIDTH, right = xs[1] / TILE_WIDTH;
+  int top = ys[0] / TILE_HEIGHT, bottom = ys[1] / TILE_HEIGHT;
+  bool may_miss = left < right && top < bottom;
+  for (int row = top; row <= bottom; row++)
+    for (int column = left; column <= right; column++)
+      if (!may_miss || !misses_tile(triangle, column, row))
+        chunk_add(chunk, row * tile_columns(view) + column, LARGE_ENTRY | chunk->triangle_count);
+  chunk->triangles[chunk->triangle_count++] = *triangle;
+}
+
+static void bin_triangle(const View *view, BinChunk *chunk, ScreenPoint a, ScreenPoint b,
+                         ScreenPoint c, Facing facing) {
+  int64_t bx = b.x - a.x, by = b.y - a.y, cx = c.x - a.x, cy = c.y - a.y;
+  int64_t area = bx * cy - cx * by;
+  bool front = (area > 0) == facing.mirrored;
+  if (area == 0 || !(facing.faces & (front ? FRONT_FACES : BACK_FACES))) return;
+  double to_b = (b.depth - a.depth) / (double)area, to_c = (c.depth - a.depth) / (double)area;
+  ScreenPoint second = area > 0 ? b : c, third = area > 0 ? c : b;
+  add_to_tiles(view, chunk,
+               &(LargeTriangle){.x = {a.x, second.x, third.x},
+                                .y = {a.y, second.y, third.y},
+                                .depth = a.depth,
+                                .depth_dx = to_b * (double)cy - to_c * (double)by,
+                                .depth_dy = to_c * (double)bx - to_b * (double)cx,
+                                .id = facing.id,
+                                .front = front});
+}
+
+void bin_polygon(const View *view, BinChunk *chunk, const ScreenPoint *points, int count,
+                 Facing facing) {
+  for (int i = 2; i < count; i++)
+    bin_triangle(view, chunk, points[0], points[i - 1], points[i], facing);
+}
