@@ -30,3 +30,8 @@ __attribute__((weak)) Shadow *push_automatic_shadow(lua_State *L) {
   lua_pushnil(L);
   return NULL;
 }
+
+__attribute__((weak)) void program_run_base(void) {}
+__attribute__((weak)) void program_run_avx2(void) {}
+__attribute__((weak)) void program_run_avx512(void) {}
+__attribute__((weak)) void shader_instance_prepare(void) {}

@@ -1,0 +1,128 @@
+// What happens to one tile, from its bins to its pixels.
+#include "pipeline/wide_desk.h"
+
+size_t WIDE(desk_size)(void) { return sizeof(Desk); }
+
+static Desk *sit_down(const Job *job, Worker *worker, int index) {
+  Desk *desk = worker->desk;
+  desk->job = job;
+  desk->worker = worker;
+  desk->blend = BLEND_NONE;
+  desk->queue.group = NULL;
+  desk->queue.bins = NULL;
+  desk->queue.count = desk->queue.span_count = 0;
+  desk->shading.illumination = job->illumination;
+  desk->shading.fragments = &desk->fragments;
+  desk->shading.shader_memory = worker->shader_memory;
+  Tile *tile = &desk->tile;
+  tile->depths = desk->depths, tile->ids = desk->ids, tile->counts = desk->counts;
+  tile->context = desk;
+  WIDE(tile_move)(tile, job->view, index);
+  return desk;
+}
+
+static void clear(const Desk *desk, void *buffer, int byte) {
+  memset(buffer, byte, sizeof(Ints) * desk->tile.block_count * desk->tile.samples);
+}
+
+static void draw_opaque(Desk *desk, Effect effect) {
+  clear(desk, desk->depths, 0);
+  if (effect == KEEP_NEAREST) clear(desk, desk->ids, NO_PRIMITIVE & 0xFF);
+  desk->tile.listener = WIDE(take_cut_outs);
+  WIDE(tile_rasterize)(&desk->tile, desk->job->opaque, effect);
+}
+
+static void draw_tile_shadow(Desk *desk, const TileShadow *shadow, uint16_t *shadowed) {
+  int count = desk->tile.block_count * desk->tile.samples;
+  if (!bins_touch(shadow->in_front, desk->tile.index) &&
+      !bins_touch(shadow->behind, desk->tile.index)) {
+    memset(shadowed, 0, count * sizeof *shadowed);
+    return;
+  }
+  clear(desk, desk->counts, 0);
+  WIDE(tile_rasterize)(&desk->tile, shadow->in_front, COUNT_IN_FRONT);
+  WIDE(tile_rasterize)(&desk->tile, shadow->behind, COUNT_BEHIND);
+  for (int i = 0; i < count; i++)
+    shadowed[i] = (uint16_t)~mask_bits(equal_ints(desk->counts[i], splat_int(0)));
+}
+
+static void draw_ordered(Desk *desk) {
+  if (desk->job->in_order) clear(desk, desk->counts, 0);
+  desk->tile.listener = WIDE(take_in_order);
+  WIDE(tile_rasterize)(&desk->tile, desk->job->ordered, REPORT);
+  WIDE(queue_flush)(desk);
+}
+
+void WIDE(paint_tile)(const Job *job, Worker *worker, int tile) {
+  Desk *desk = sit_down(job, worker, tile);
+  bool opaque = bins_touch(job->opaque, tile), ordered = bins_touch(job->ordered, tile);
+  if (!opaque && !ordered && job->background.kind == BACKDROP_KEEP) return;
+  if (!opaque && !ordered && job->background.kind == BACKDROP_COLOR) {
+    WIDE(fill_with_background)(job, &desk->tile);
+    return;
+  }
+  draw_opaque(desk, KEEP_NEAREST);
+  for (int k = 0; k < job->shadow_count; k++)
+    draw_tile_shadow(desk, &job->shadows[k],
+                     worker->shadow_lanes + (size_t)k * TILE_BLOCKS * MAX_SAMPLES);
+  WIDE(canvas_begin)(desk);
+  if (opaque) WIDE(queue_visible)(desk, WIDE(drain_to_canvas));
+  if (ordered) draw_ordered(desk);
+  WIDE(canvas_resolve)(desk);
+}
+
+static void describe_as_empty(const SurfaceBuffers *buffers, size_t first, size_t count) {
+  for (size_t i = 0; buffers->depths && i < count; i++) buffers->depths[first + i] = INFINITY;
+  if (buffers->normals) memset(buffers->normals + 3 * first, 0, 3 * count * sizeof(float));
+  if (buffers->ids) memset(buffers->ids + first, 0, count * sizeof(uint32_t));
+}
+
+static void identify(const Desk *desk, uint32_t id, size_t pixel) {
+  const SurfaceBuffers *buffers = &desk->job->buffers;
+  const ClusterSlot *slot = &desk->job->opaque->slots[id >> PRIMITIVE_BITS];
+  const Instance *instance = slot->owner;
+  const Clusters *clusters = instance->pairing->geometry->clusters;
+  buffers->ids[pixel] = instance->draw->id;
+  buffers->owners[pixel] = instance->draw->owner;
+  buffers->faces[pixel] =
+      clusters->faces[slot->primitives - clusters->primitives + id % CLUSTER_PRIMITIVES];
+}
+
+static void drain_to_buffers(Desk *desk) {
+  const SurfaceBuffers *buffers = &desk->job->buffers;
+  const Queue *queue = &desk->queue;
+  const Tile *tile = &desk->tile;
+  bool flat = queue->group->appearance.needs & NEED_CENTRE;
+  if (buffers->depths || buffers->normals)
+    WIDE(queue_interpolate)(desk, NEED_SITE | NEED_DETAILS | (flat ? NEED_FACE_NORMAL : 0));
+  const Column *values = desk->fragments.values;
+  const Column *normal = values + (flat ? SLOT_FACE_NORMAL : SLOT_NORMAL);
+  for (int i = 0; i < queue->count; i++) {
+    int x = queue->places[i] & 0xFF, y = queue->places[i] >> 8 & 0xFF;
+    if (x >= tile->width || y >= tile->height) continue;
+    size_t pixel = (size_t)(tile->y + y) * buffers->stride + tile->x + x;
+    if (buffers->depths) buffers->depths[pixel] = values[SLOT_DEPTH].at[i];
+    for (int k = 0; buffers->normals && k < 3; k++)
+      buffers->normals[3 * pixel + k] = normal[k].at[i];
+    if (buffers->ids) identify(desk, queue->ids[i], pixel);
+  }
+}
+
+void WIDE(describe_tile)(const Job *job, Worker *worker, int tile) {
+  Desk *desk = sit_down(job, worker, tile);
+  for (int y = desk->tile.y; y < desk->tile.y + desk->tile.height; y++)
+    describe_as_empty(&job->buffers, y * job->buffers.stride + desk->tile.x, desk->tile.width);
+  if (!bins_touch(job->opaque, tile)) return;
+  draw_opaque(desk, KEEP_NEAREST);
+  WIDE(queue_visible)(desk, drain_to_buffers);
+}
+
+void WIDE(depth_tile)(const Job *job, Worker *worker, int tile) {
+  Desk *desk = sit_down(job, worker, tile);
+  draw_opaque(desk, KEEP_DEPTH);
+  size_t stride = job->buffers.stride;
+  for (int first = 0; first < desk->tile.block_count; first += BLOCK_COLUMNS)
+    WIDE(store_block_row)
+    ((const Ints *)desk->depths + first, desk->tile.width, desk->tile.height - block_y(first),
+     job->buffers.depths + (desk->tile.y + block_y(first)) * stride + desk->tile.x, stride);
+}

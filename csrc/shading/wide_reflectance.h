@@ -1,0 +1,78 @@
+// How much of the light from one direction a surface sends to the eye, by model.
+//
+// Light is scaled so that a white matte surface facing a light of intensity 1 shows 1, which
+// takes the π out of the usual formulas.
+#pragma once
+
+#include "math/wide_exponential.h"
+#include "shading/wide_shading.h"
+
+#define DIELECTRIC_REFLECTANCE 0.04F
+
+// Cosines between the unit normal, the direction to the light, and that to the eye.
+typedef struct Angles {
+  Floats normal_light, normal_view, light_view;
+} Angles;
+
+// Below this squared cosine to the half vector, a highlight is under 2^-17 and is left out.
+INLINE Floats highlight_threshold(Floats shininess) { return exp2_clamped(-34.0F / shininess); }
+
+// The half vector is never formed: n·h = (n·l + n·v) / |l + v|, and |l + v|² = 2 + 2 l·v.
+INLINE Floats3 blinn_phong(const Operand *of, int i, Angles angles, Mask lit, Floats threshold) {
+  Floats3 reflected = scale3(fetch3(of + BASE, i), angles.normal_light);
+  Floats sum = angles.normal_light + angles.normal_view;
+  Floats squared = sum * absolute(sum), length = mul_add(angles.light_view, splat(2), splat(2));
+  Mask shines = lit & greater(squared, threshold * length);
+  if (!any(shines)) return reflected;
+  Floats cosine_squared = clamp(squared / length, 1e-30F, 1);
+  Floats highlight =
+      exp2_clamped(log2_of_positive(cosine_squared) * fetch(of[SHININESS], i) * 0.5F);
+  return scale_add3(fetch3(of + SPECULAR, i), choose(shines, highlight, splat(0)), reflected);
+}
+
+// What lamps share at one vector of fragments of a glTF metallic-roughness surface.
+typedef struct Microfacets {
+  Floats3 diffuse, head_on; // the second is the mirror reflectance at normal incidence
+  Floats alpha_squared, normal_view, view_shadowing;
+} Microfacets;
+
+INLINE Floats shadowing(Floats cosine, Floats alpha_squared) {
+  return square_root(mul_add(cosine * cosine, 1.0F - alpha_squared, alpha_squared));
+}
+
+INLINE Microfacets microfacets(const Operand *of, int i, Floats normal_view) {
+  Floats3 base = fetch3(of + BASE, i);
+  Floats metallic = clamp(fetch(of[METALLIC], i), 0, 1), plain = 1.0F - metallic;
+  Floats roughness = clamp(fetch(of[ROUGHNESS], i), 0.05F, 1), alpha = roughness * roughness;
+  Floats coat = plain * DIELECTRIC_REFLECTANCE;
+  normal_view = clamp(normal_view, 1e-4F, 1);
+  return (Microfacets){scale3(base, plain), scale_add3(base, metallic, (Floats3){coat, coat, coat}),
+                       alpha * alpha, normal_view, shadowing(normal_view, alpha * alpha)};
+}
+
+// GGX with height-correlated Smith shadowing and Schlick's Fresnel term, as glTF specifies.
+INLINE Floats3 metallic_roughness(const Microfacets *m, Angles angles) {
+  Floats normal_light = maximum(angles.normal_light, splat(0));
+  Floats view_half =
+      square_root(clamp(mul_add(angles.light_view, splat(0.5F), splat(0.5F)), 1e-8F, 1));
+  Floats normal_half = clamp((normal_light + angles.normal_view) / (view_half + view_half), 0, 1);
+  Floats lobe = mul_add(normal_half * normal_half, m->alpha_squared,
+                        mul_add(-normal_half, normal_half, splat(1)));
+  Floats hidden = mul_add(normal_light, m->view_shadowing,
+                          m->normal_view * shadowing(normal_light, m->alpha_squared));
+  Floats mirror = 0.5F * m->alpha_squared * normal_light / (lobe * lobe * hidden);
+  Floats away = 1.0F - view_half, grazing = (away * away) * (away * away) * away;
+  Floats kept = 1.0F - grazing, white = grazing * mirror;
+  Floats3 reflected = scale_add3(m->head_on, kept * mirror, (Floats3){white, white, white});
+  return scale_add3(m->diffuse, kept * (1 - DIELECTRIC_REFLECTANCE) * normal_light, reflected);
+}
+
+// The mirror lobe's total over all directions is head_on * scale + bias. This is Karis's fit, from
+// "Physically Based Shading on Mobile".
+INLINE void lobe_total(Floats roughness, Floats normal_view, Floats *scale, Floats *bias) {
+  Floats smooth = 1.0F - roughness;
+  Floats edge = mul_add(minimum(smooth * smooth, exp2_clamped(-9.28F * normal_view)), smooth,
+                        mul_add(roughness, splat(-0.0275F), splat(0.0425F)));
+  *scale = mul_add(edge, splat(-1.04F), mul_add(roughness, splat(-0.572F), splat(1.04F)));
+  *bias = mul_add(edge, splat(1.04F), mul_add(roughness, splat(0.022F), splat(-0.04F)));
+}
