@@ -22,7 +22,7 @@ RAST_CFLAGS = -std=c11 -D_GNU_SOURCE -Icsrc -fPIC -fvisibility=hidden -pthread \
 LIBS = -ldeflate -lkissfft-float -lm -pthread
 
 # A *.wide.c file is compiled once for each instruction set; see csrc/base/simd.h.
-MACHINE := $(shell $(CC) -dumpmachine)
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
 SIMD_SETS = base $(if $(filter x86_64%,$(MACHINE)),avx2 avx512) \
   $(if $(filter aarch64% arm64%,$(MACHINE)),neon)
 FLAGS_base =
