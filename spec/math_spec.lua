@@ -1,0 +1,222 @@
+local near, rast = require "spec.support.near", require "rast"
+local vec2, vec3, vec4, quat, mat3, mat4 =
+  rast.vec2, rast.vec3, rast.vec4, rast.quat, rast.mat3, rast.mat4
+local QUARTER = math.pi / 2
+
+local function signed() return 2 * math.random() - 1 end
+local function any_vec3() return vec3(signed(), signed(), signed()) end
+local function any_quat() return quat.rotate(4 * signed(), any_vec3()) end
+
+describe("vectors", function()
+  it("are built as in GLSL", function()
+    assert.same({ 2, 2, 2 }, { vec3(2):unpack() })
+    assert.same({ 0, 0 }, { vec2():unpack() })
+    assert.equal(vec4(1, 2, 3, 4), vec4(vec3(1, 2, 3), 4))
+    assert.equal(vec4(1, 2, 3, 4), vec4(1, { 2, 3 }, 4))
+    assert.equal(vec2(1, 2), vec2(vec4(1, 2, 3, 4)))
+    assert.error_matches(function() vec3(1, 2) end, "expected 3 components, got 2")
+    assert.error_matches(function() vec2(1, 2, 3) end, "expected 2 components, got 3")
+    assert.error_matches(function() vec2(1, "2") end, "#2.*number or vector")
+  end)
+
+  it("have fields, indices and swizzles, and nothing past their size", function()
+    local v = vec3(1, 2, 3)
+    assert.same({ 1, 2, 3, 1, 3, 2, 3 }, { v.x, v.y, v.z, v.r, v.b, v[2], #v })
+    assert.equal(vec4(3, 3, 1, 2), v.zzxy)
+    assert.equal(vec3(3, 2, 1), v.bgr)
+    assert.same({}, { v.w, v.xw, v[0], v[4], v.xxxxx, v[""], v[true] })
+  end)
+
+  it("are immutable, and compare and print by value", function()
+    local v = vec3(1, 2.5, -3)
+    assert.error_matches(function() v.x = 0 end, "immutable")
+    assert.equal("vec3(1, 2.5, -3)", tostring(v))
+    assert.is_false(vec3(1, 2, 0) == vec2(1, 2))
+    assert.is_false(vec4(0, 0, 0, 1) == quat())
+  end)
+
+  it("do arithmetic by component", function()
+    local v = vec2(6, -3)
+    assert.equal(vec2(7, -1), v + { 1, 2 })
+    assert.equal(vec2(-5, 4), 1 - v)
+    assert.equal(vec2(36, 9), v * v)
+    assert.equal(vec2(2, -4), 12 / v)
+    assert.equal(vec2(-6, 3), -v)
+    assert.equal(vec2(6 % 4, -3 % 4), v % 4)
+    assert.equal(vec2(6 // 4, -3 // 4), v // 4)
+    assert.equal(vec2(216, -27), v ^ 3)
+    assert.error_matches(function() return v + vec3(1) end, "a vec2 with a vec3")
+    assert.error_matches(function() return v * {} end, "a vector with table")
+  end)
+
+  it("have the usual methods", function()
+    assert.equal(32, vec3(1, 2, 3):dot { 4, 5, 6 })
+    assert.equal(vec3(-3, 6, -3), vec3(1, 2, 3):cross { 4, 5, 6 })
+    assert.equal(-2, vec2(1, 2):cross { 3, 4 })
+    assert.equal(7, vec3(2, 3, 6):length())
+    assert.equal(vec2(0.6, 0.8), vec2(3, 4):normalize())
+    assert.equal(vec3(0), vec3(0):normalize())
+    assert.equal(vec2(1, 2), vec2(1, -2):reflect { 0, 1 })
+    assert.equal(vec2(1, 2), vec2(1.5, -1.5):floor():abs())
+    assert.equal(vec3(2, 3, 4), vec3(1, 3, 9):max(2):min { 5, 5, 4 })
+  end)
+end)
+
+describe("the functions on numbers and vectors", function()
+  it("follow GLSL", function()
+    assert.equal(12.5, rast.mix(10, 20, 0.25))
+    assert.equal(vec2(1, 6), rast.mix(0, vec2(4, 8), { 0.25, 0.75 }))
+    assert.equal(vec3(0, 0.5, 1), rast.clamp(vec3(-1, 0.5, 2), 0, 1))
+    assert.equal(vec3(0, 1, 1), rast.step(2, vec3(1, 2, 3)))
+    assert.equal(vec3(0, 5 / 32, 1), rast.smoothstep(2, 6, vec3(0, 3, 7)))
+    assert.equal(0.75, rast.fract(-1.25))
+    assert.error_matches(function() rast.mix(vec2(1), vec3(1), 0) end, "vec2 expected")
+    assert.error_matches(function() rast.clamp(1, 2) end, "#3")
+  end)
+
+  it("give barycentric coordinates, outside the triangle too", function()
+    near({ 0.25, 0.25, 0.5 }, rast.barycentric({ 1, 2 }, { 0, 0 }, { 4, 0 }, { 0, 4 }))
+    math.randomseed(1)
+    for _ = 1, 50 do
+      local a, b, c, v, w = any_vec3(), any_vec3(), any_vec3(), signed(), signed()
+      near({ 1 - v - w, v, w }, rast.barycentric(a * (1 - v - w) + b * v + c * w, a, b, c))
+    end
+    local p = vec2(1)
+    assert.error_matches(function() rast.barycentric(p, p, 2 * p, 3 * p) end, "no area")
+  end)
+
+  it("turn any form of colour into linear light", function()
+    near({ 1, 0.2158605, 0, 0.2 }, rast.color "#ff800033", 1e-6)
+    assert.equal(vec4(0.5, 0.5, 0.5, 1), rast.color(0.5))
+  end)
+end)
+
+describe("quaternions", function()
+  it("turn anticlockwise about their axis, the right one first", function()
+    local about_z, about_x = quat.rotate(QUARTER, { 0, 0, 2 }), quat.rotate(QUARTER, { 1, 0, 0 })
+    near({ 0, 0, 0.5 ^ 0.5, 0.5 ^ 0.5 }, { about_z.x, about_z.y, about_z[3], about_z.w })
+    near({ 0, 1, 0 }, about_z * { 1, 0, 0 })
+    near({ 0, 0, 1 }, (about_x * about_z) * vec3(1, 0, 0))
+    near(quat(), about_z * about_z:inverse())
+    assert.equal("quat(0, 0, 0, 1)", tostring(quat(0, 0, 0, 3):normalize()))
+    assert.error_matches(function() quat.rotate(1, { 0, 0, 0 }) end, "not zero")
+  end)
+
+  it("interpolate at constant speed along the shorter arc", function()
+    local axis = vec3(1, 2, 3)
+    local from, to = quat.rotate(0.2, axis), quat.rotate(2.2, axis)
+    near(quat.rotate(0.7, axis), from:slerp(to, 0.25))
+    near(quat.rotate(0.7, axis), from:slerp(-to, 0.25))
+    near(from, from:slerp(from, 0.3))
+  end)
+
+  it("agree with Rodrigues' matrices", function()
+    math.randomseed(2)
+    for _ = 1, 50 do
+      local angle, axis = 7 * signed(), any_vec3()
+      near(mat4.rotate(angle, axis), quat.rotate(angle, axis):matrix())
+    end
+  end)
+end)
+
+describe("mat4", function()
+  local m = mat4 { 2, 0, 1, 3, 1, 1, 0, 2, 0, 3, 1, 1, 1, 0, 2, 1 }
+
+  it("is given row by row, and multiplies column vectors", function()
+    assert.equal(3, m:get(1, 4))
+    assert.equal(3, m:transpose():get(4, 1))
+    assert.equal(vec4(17, 11, 13, 11), m * vec4(1, 2, 3, 4))
+    assert.equal(vec3(1, 5 / 8, 10 / 8), m:point { 1, 2, 3 })
+    assert.equal(vec3(5, 3, 9), m:direction { 1, 2, 3 })
+    assert.equal(m, m * mat4())
+    assert.error_matches(function() return m * vec3(1) end, "use :point or :direction")
+    assert.error_matches(function() m:get(0, 1) end, "from 1 to 4")
+    assert.error_matches(function() mat4 { 1, 2, 3 } end, "16 numbers")
+  end)
+
+  it("has a determinant and, unless singular, an inverse", function()
+    assert.equal(-24, (mat4.scale { 2, -3, 4 } * mat4.shear { xy = 5 }):determinant())
+    near(mat4(), m * m:inverse())
+    assert.error_matches(function() mat4.scale({ 1, 0, 1 }):inverse() end, "singular")
+  end)
+
+  it("translates, scales, shears and rotates", function()
+    assert.equal(vec3(2, 3, 4), mat4.translate({ 1, 2, 3 }):point { 1, 1, 1 })
+    assert.equal(vec3(1), mat4.translate(1, 2, 3):direction { 1, 1, 1 })
+    assert.equal(mat4.scale(2, 2, 2), mat4.scale(2))
+    local shear = mat4.shear { xy = 1, xz = 2, yx = 3, yz = 4, zx = 5, zy = 6 }
+    assert.equal(vec3(211, 413, 165), shear:point { 1, 10, 100 })
+    near({ 0, 1, 0 }, mat4.rotate(2 * math.pi / 3, { 1, 1, 1 }):point { 1, 0, 0 })
+    near({ 1, 5, -1 }, mat4.rotate(QUARTER, { 0, 1, 0 }, { 1, 0, 0 }):point { 2, 5, 0 })
+    local x, y, z =
+      mat4.rotate(1, { 1, 0, 0 }), mat4.rotate(2, { 0, 1, 0 }), mat4.rotate(3, { 0, 0, 1 })
+    near(x * y * z, mat4.euler(1, 2, 3))
+    near(x * y * z, quat.euler(1, 2, 3):matrix())
+    near({ 1, 2, 0 }, mat4.trs({ 1, 0, 0 }, quat.rotate(QUARTER, { 0, 0, 1 }), 2):point { 1, 0, 0 })
+  end)
+
+  it("decomposes, with mirrored and flattened axes too", function()
+    local t, q, s = mat4.trs({ 1, 2, 3 }, quat.rotate(1, { 0, 1, 0 }), { 4, 5, 6 }):decompose()
+    near(
+      { 1, 2, 3, 0, math.sin(0.5), 0, math.cos(0.5), 4, 5, 6 },
+      { t.x, t.y, t.z, q.x, q.y, q.z, q.w, s:unpack() }
+    )
+    math.randomseed(3)
+    for _ = 1, 200 do
+      local scale = vec3(math.random(-2, 2), math.random(-2, 2), math.random(-2, 2))
+      local whole = mat4.trs(any_vec3(), any_quat(), scale)
+      near(whole, mat4.trs(whole:decompose()))
+    end
+  end)
+
+  it("looks at a target, from straight above too", function()
+    local view = mat4.look_at({ 5, 1, 0 }, { 0, 1, 0 })
+    near({ 0, 0, -5 }, view:point { 0, 1, 0 })
+    near({ 1, 2, -5 }, view:point { 0, 3, -1 })
+    near({ 1, 2, -5 }, mat4.look_at({ 0, 5, 0 }, { 0, 0, 0 }):point { 1, 0, -2 })
+    assert.error_matches(function() mat4.look_at(vec3(1), vec3(1)) end, "not the eye")
+  end)
+
+  it("takes each view volume to OpenGL's cube", function()
+    near({ 1, 1, -1 }, mat4.perspective(QUARTER, 2, 1, 10):point { 2, 1, -1 })
+    near({ -1, 1, 1 }, mat4.perspective(QUARTER, 2, 1, 10):point { -20, 10, -10 })
+    near({ 0, 0, 0.5 }, mat4.perspective(1, 1, 1, math.huge):point { 0, 0, -4 })
+    near({ -1, 1, -1 }, mat4.frustum(1, 3, -1, 2, 2, 8):point { 1, 2, -2 })
+    near({ 1, -1, 1 }, mat4.frustum(1, 3, -1, 2, 2, 8):point { 12, -4, -8 })
+    near({ -1, 1, -1 }, mat4.orthographic(1, 3, -1, 2, 2, 8):point { 1, 2, -2 })
+    near({ 1, -1, 1 }, mat4.orthographic(1, 3, -1, 2, 2, 8):point { 3, -1, -8 })
+    assert.equal(vec3(640, 120, 0.5), mat4.viewport(640, 480):point { 1, -0.5, 0.5 })
+    assert.error_matches(function() mat4.perspective(45, 1, 1, 2) end, "math.rad%(45%)")
+    assert.error_matches(function() mat4.perspective(1, 1, 0, 2) end, "near must be above 0")
+    assert.error_matches(function() mat4.orthographic(1, 1, 0, 1, 0, 1) end, "must differ")
+  end)
+
+  it("casts a planar shadow from a point or a direction", function()
+    near({ 3, 0, -1 }, mat4.planar_shadow({ 0, 1, 0, 0 }, { 1, 4, 1, 1 }):point { 2, 2, 0 })
+    near({ -1, -1, 0 }, mat4.planar_shadow({ 0, 1, 0, 1 }, { 1, 1, 0, 0 }):point { 2, 2, 0 })
+  end)
+end)
+
+describe("mat3", function()
+  it("transforms the plane", function()
+    near({ 1, 2 }, mat3.rotate(QUARTER, { 1, 1 }):point { 2, 1 })
+    assert.equal(vec2(7, -1), (mat3.translate { 1, 2 } * mat3.scale { 2, -1 }):point { 3, 3 })
+    assert.equal(vec2(7, 2), mat3.shear({ xy = 3 }):direction { 1, 2 })
+    assert.error_matches(function() mat3.shear { xz = 1 } end, "unknown option 'xz'")
+  end)
+
+  it("is a matrix in its own right", function()
+    local m = mat3 { 1, 2, 3, 0, 1, 4, 5, 6, 0 }
+    assert.equal("mat3(-24, 18, 5; 20, -15, -4; -5, 4, 1)", tostring(m:inverse()))
+    assert.equal(1, m:determinant())
+    assert.equal(vec3(14, 14, 17), m * vec3(1, 2, 3))
+    assert.equal(4, m:transpose():get(3, 2))
+    assert.is_false(mat3() == mat4())
+  end)
+
+  it("decomposes into an offset, an angle and a scale", function()
+    local m = mat3.translate(1, 2) * mat3.rotate(-2) * mat3.scale(0.3, 0.4)
+    local offset, angle, scale = m:decompose()
+    near({ 1, 2, -2, 0.3, 0.4 }, { offset.x, offset.y, angle, scale:unpack() })
+  end)
+end)
