@@ -6,9 +6,9 @@
 #include "mesh/normals.h"
 #include "mesh/weld.h"
 
-// Positions, as a share of the mesh's size, and normals count as equal in the same cell of a grid
-// this fine: the two sides of a generated seam often differ by rounding.
-static const double POSITION_CELLS = 1e6, NORMAL_CELLS = 1e3, CELL_OFFSET = 0.38197;
+// The two sides of a generated seam often differ by rounding. So positions within this share of
+// the mesh's size count as equal, and so do normals in one cell of a grid this fine.
+static const double SAME_POSITION = 1e-6, NORMAL_CELLS = 1e3, CELL_OFFSET = 0.38197;
 
 // A site is all the positions that coincide.
 typedef struct Site {
@@ -41,34 +41,6 @@ static void sample_heights(void *context, size_t begin, size_t end) {
   float *const channels[4] = {rgba[0], rgba[1], rgba[2], rgba[3]};
   WIDE_PICK(texture_sample)(job->texture, USE_DATA, &(Footprints){.u = u, .v = v}, count, channels);
   for (int i = 0; i < count; i++) job->heights[begin + (size_t)i] = rgba[0][i];
-}
-
-static void snap(Vec3 point, double cells, float out[3]) {
-  out[0] = (float)floor(point.x * cells + CELL_OFFSET);
-  out[1] = (float)floor(point.y * cells + CELL_OFFSET);
-  out[2] = (float)floor(point.z * cells + CELL_OFFSET);
-}
-
-// Gives equal triples the same number, below `count`.
-static bool number_cells(const float *cells, uint32_t count, uint32_t *numbers) {
-  Welder welder = {0};
-  bool done = welder_reserve(&welder, count) && welder_add(&welder, cells, count, numbers);
-  welder_free(&welder);
-  return done;
-}
-
-static bool find_sites(Displacement *job) {
-  const Mesh *mesh = job->mesh;
-  uint32_t count = mesh->position_count;
-  float *cells = scratch_take(&job->scratch, count, 3 * sizeof(float));
-
-  job->site_of = scratch_take(&job->scratch, count, sizeof *job->site_of);
-  job->sites = scratch_take_zeroed(&job->scratch, count, sizeof *job->sites);
-  if (job->scratch.failed) return false;
-  double size = larger(1e-30, vec3_length(box_size(mesh->bounds)));
-  for (uint32_t i = 0; i < count; i++)
-    snap(mesh_position(mesh, i), POSITION_CELLS / size, cells + 3 * (size_t)i);
-  return number_cells(cells, count, job->site_of);
 }
 
 static Site *site_at(const Displacement *job, uint32_t corner) {
@@ -130,12 +102,15 @@ static bool move_positions(const Displacement *job, double amount, Error *error)
   return true;
 }
 
-// A site and a snapped normal, as three whole numbers that floats hold exactly.
+static float cell_of(double component) {
+  return (float)floor(component * NORMAL_CELLS + CELL_OFFSET);
+}
+
+// A site and a normal's cell, as three whole numbers that floats hold exactly.
 static void describe_crease(uint32_t site, Vec3 normal, float out[3]) {
-  float cell[3];
-  snap(vec3_normalize(normal), NORMAL_CELLS, cell);
-  out[0] = cell[0] * 4096 + cell[1];
-  out[1] = cell[2] * 4096 + (float)(site >> 20);
+  normal = vec3_normalize(normal);
+  out[0] = cell_of(normal.x) * 4096 + cell_of(normal.y);
+  out[1] = cell_of(normal.z) * 4096 + (float)(site >> 20);
   out[2] = (float)(site & 0xFFFFF);
 }
 
@@ -154,7 +129,10 @@ static bool group_corners(Displacement *job, uint32_t *groups, uint32_t *limit) 
     if (job->sites[site].creased)
       describe_crease(site, normal_at(mesh, (uint32_t)corner), cells + 3 * i++);
   }
-  if (!number_cells(cells, count, numbers)) return false;
+  Welder welder = {0};
+  bool numbered = welder_reserve(&welder, count) && welder_add(&welder, cells, count, numbers);
+  welder_free(&welder);
+  if (!numbered) return false;
   for (uint32_t corner = 0; corner < mesh->corner_count; corner++)
     if (site_at(job, corner)->creased) groups[corner] = mesh->position_count + *numbers++;
   *limit = mesh->position_count + count;
@@ -186,9 +164,15 @@ static bool renew_normals(Displacement *job, Error *error) {
 }
 
 static bool displace_in_place(Displacement *job, double amount, Error *error) {
-  uint32_t uv_count = job->mesh->attributes[ATTRIBUTE_UV].count;
+  const Mesh *mesh = job->mesh;
+  uint32_t uv_count = mesh->attributes[ATTRIBUTE_UV].count;
   job->heights = scratch_take(&job->scratch, uv_count, sizeof(float));
-  if (!find_sites(job)) return out_of_memory(error);
+  job->site_of = scratch_take(&job->scratch, mesh->position_count, sizeof *job->site_of);
+  job->sites = scratch_take_zeroed(&job->scratch, mesh->position_count, sizeof *job->sites);
+  if (job->scratch.failed) return out_of_memory(error);
+  double distance = SAME_POSITION * vec3_length(box_size(mesh->bounds));
+  if (!find_close_points(mesh->positions, mesh->position_count, distance, job->site_of, error))
+    return false;
   parallel_ranges(sample_heights, job, uv_count, BATCH);
   find_creases(job);
   average_corners(job);

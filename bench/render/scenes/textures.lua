@@ -16,4 +16,4 @@ local function anisotropic_city(rast)
   return city.build(setmetatable({ texture = texture }, { __index = rast }))
 end
 
-return { { name = "city-anisotropic", build = anisotropic_city, decibels = 34 } }
+return { { name = "city-anisotropic", build = anisotropic_city, decibels = 42 } }
