@@ -67,7 +67,7 @@ INLINE void add_bicubic(Taps *taps, Level level, Floats u, Floats v, Floats weig
                     down[j] * weight, down[j + 1] * weight);
 }
 
-static void add_level(Taps *taps, Ints face, Ints number, Floats u, Floats v, Floats weight) {
+INLINE void add_level(Taps *taps, Ints face, Ints number, Floats u, Floats v, Floats weight) {
   const Atlas *atlas = taps->atlas;
   Level level = mipmap_level(atlas, number);
   level.origin += face * atlas->face_stride;
@@ -136,26 +136,38 @@ INLINE Ellipse ellipse_of(const Atlas *atlas, Steps s, Mask wanted) {
 // 2 to the power of minus `level`.
 INLINE Floats level_scale(Ints level) { return (Floats)((127 - level) << 23); }
 
-// Bilinear probes along the ellipse's length. The coarser level needs half as many.
-INLINE void add_probes(Taps *taps, Ints number, Floats u, Floats v, Ellipse e, Floats weight) {
-  const Atlas *atlas = taps->atlas;
-  Level level = mipmap_level(atlas, number);
-  Floats length = square_root(squared_length(e.u, e.v)) * level_scale(number);
-  Floats count = clamp(round_up(length * (1 / PROBE_SPACING)), 1, 2 * MAX_ANISOTROPY);
-  Floats share = 1.0F / count, offset = 0.5F - 0.5F * count;
-  Floats step_u = e.u * share * (1 / (float)atlas->width);
-  Floats step_v = e.v * share * (1 / (float)atlas->height);
-  Floats left = choose(greater(weight, splat(0)), count, splat(0));
-  for (; any_weight(left); left -= 1.0F, offset += 1.0F)
-    add_bilinear(taps, level, wrapped(mul_add(offset, step_u, u), atlas->wrap[0]),
-                 wrapped(mul_add(offset, step_v, v), atlas->wrap[1]),
-                 choose(greater(left, splat(0)), weight * share, splat(0)));
+// Evenly spaced bilinear lookups along an ellipse's length, on one level.
+typedef struct Probes {
+  Ints level;
+  Floats count;  // 0 if the level has no weight
+  Floats weight; // of each
+  Floats step_u, step_v;
+} Probes;
+
+INLINE Probes probes_on(Ints level, Floats weight, Floats length, Floats along_u, Floats along_v) {
+  Floats count = clamp(round_up(length * level_scale(level)), 1, 2 * MAX_ANISOTROPY);
+  Floats share = 1.0F / count;
+  return (Probes){level, choose(greater(weight, splat(0)), count, splat(0)), weight * share,
+                  along_u * share, along_v * share};
 }
 
-INLINE void add_anisotropic(Taps *taps, Floats u, Floats v, Ellipse ellipse) {
-  Blend blend = blend_levels(detail_of(ellipse.minor2), taps->atlas->last_level);
-  add_probes(taps, blend.fine, u, v, ellipse, 1.0F - blend.share);
-  if (any_weight(blend.share)) add_probes(taps, blend.coarse, u, v, ellipse, blend.share);
+// The coarser level needs half as many probes.
+INLINE void plan_probes(const Atlas *atlas, Ellipse e, Probes probes[2]) {
+  Blend blend = blend_levels(detail_of(e.minor2), atlas->last_level);
+  Floats length = square_root(squared_length(e.u, e.v)) * (1 / PROBE_SPACING);
+  Floats along_u = e.u * (1 / (float)atlas->width), along_v = e.v * (1 / (float)atlas->height);
+  probes[0] = probes_on(blend.fine, 1.0F - blend.share, length, along_u, along_v);
+  probes[1] = probes_on(blend.coarse, blend.share, length, along_u, along_v);
+}
+
+INLINE void add_probes(Taps *taps, Floats u, Floats v, const Probes *probes) {
+  const Wrap wrap_u = taps->atlas->wrap[0], wrap_v = taps->atlas->wrap[1];
+  Level level = mipmap_level(taps->atlas, probes->level);
+  Floats offset = 0.5F - 0.5F * probes->count;
+  for (Floats left = probes->count; any_weight(left); left -= 1.0F, offset += 1.0F)
+    add_bilinear(taps, level, wrapped(mul_add(offset, probes->step_u, u), wrap_u),
+                 wrapped(mul_add(offset, probes->step_v, v), wrap_v),
+                 choose(greater(left, splat(0)), probes->weight, splat(0)));
 }
 
 // Moves the two texels from `*first` on into the level and its border, and gives the positions,
@@ -241,39 +253,78 @@ INLINE Floats unfolded(Floats t, Wrap wrap) {
   return clamp(t, -2, 3);
 }
 
-// `filter` is a constant, which gives each filter its own loop. FILTER_BILINEAR stands for all
-// the lookups that follow no footprint.
-INLINE void add_batch(Taps *taps, const Footprints *at, const int32_t *faces, int count,
-                      TextureFilter filter) {
-  const Atlas *atlas = taps->atlas;
-  // The footprints are measured in a loop of their own: one long chain of dependent steps for each
-  // vector would leave the processor idle.
-  Blend blends[BATCH / LANES];
-  Ellipse ellipses[BATCH / LANES];
-  bool elliptical = filter == FILTER_ANISOTROPIC || filter == FILTER_EWA;
-  for (int first = 0, i = 0; first < count; first += LANES, i++) {
-    if (filter == FILTER_TRILINEAR)
-      blends[i] = blend_levels(trilinear_detail(steps_at(atlas, at, first)), atlas->last_level);
-    if (elliptical)
-      ellipses[i] = ellipse_of(atlas, steps_at(atlas, at, first), first_lanes(count - first));
-  }
+// Each filter below takes its stages in separate loops over the batch. One long chain of dependent
+// steps for each vector would leave the processor waiting.
+enum { VECTORS = BATCH / LANES };
+
+INLINE Floats wrapped_u(const Taps *taps, const Footprints *at, int first) {
+  return wrapped(load(at->u + first), taps->atlas->wrap[0]);
+}
+
+INLINE Floats wrapped_v(const Taps *taps, const Footprints *at, int first) {
+  return wrapped(load(at->v + first), taps->atlas->wrap[1]);
+}
+
+static void sample_chosen_levels(Taps *taps, const Footprints *at, const int32_t *faces,
+                                 int count) {
   for (int first = 0; first < count; first += LANES) {
-    Floats u = load(at->u + first), v = load(at->v + first);
     taps_turn_to(taps, first);
-    if (elliptical) {
-      Ellipse ellipse = ellipses[first / LANES];
-      if (filter == FILTER_ANISOTROPIC) add_anisotropic(taps, u, v, ellipse);
-      if (filter == FILTER_EWA)
-        add_ewa(taps, unfolded(u, atlas->wrap[0]), unfolded(v, atlas->wrap[1]), ellipse);
-      continue;
+    Ints face = faces ? load_ints(faces + first) : splat_int(0);
+    Floats u = wrapped_u(taps, at, first), v = wrapped_v(taps, at, first);
+    if (at->level) {
+      add_chosen_level(taps, face, u, v, load(at->level + first));
+    } else {
+      add_level(taps, face, splat_int(0), u, v, splat(1));
     }
-    u = wrapped(u, atlas->wrap[0]);
-    v = wrapped(v, atlas->wrap[1]);
-    if (filter == FILTER_TRILINEAR) add_trilinear(taps, u, v, blends[first / LANES]);
-    if (filter == FILTER_RIPMAP) add_ripmap(taps, u, v, steps_at(atlas, at, first));
-    if (filter == FILTER_BILINEAR)
-      add_chosen_level(taps, faces ? load_ints(faces + first) : splat_int(0), u, v,
-                       at->level ? load(at->level + first) : splat(0));
+  }
+}
+
+static void sample_trilinear(Taps *taps, const Footprints *at, int count) {
+  const Atlas *atlas = taps->atlas;
+  Blend blends[VECTORS];
+  for (int first = 0, i = 0; first < count; first += LANES, i++)
+    blends[i] = blend_levels(trilinear_detail(steps_at(atlas, at, first)), atlas->last_level);
+  for (int first = 0, i = 0; first < count; first += LANES, i++) {
+    taps_turn_to(taps, first);
+    add_trilinear(taps, wrapped_u(taps, at, first), wrapped_v(taps, at, first), blends[i]);
+  }
+}
+
+static void sample_ripmap(Taps *taps, const Footprints *at, int count) {
+  for (int first = 0; first < count; first += LANES) {
+    taps_turn_to(taps, first);
+    add_ripmap(taps, wrapped_u(taps, at, first), wrapped_v(taps, at, first),
+               steps_at(taps->atlas, at, first));
+  }
+}
+
+static void measure_ellipses(const Atlas *atlas, const Footprints *at, int count,
+                             Ellipse *ellipses) {
+  for (int first = 0; first < count; first += LANES)
+    *ellipses++ = ellipse_of(atlas, steps_at(atlas, at, first), first_lanes(count - first));
+}
+
+static void sample_anisotropic(Taps *taps, const Footprints *at, int count) {
+  Ellipse ellipses[VECTORS];
+  Probes probes[VECTORS][2];
+  measure_ellipses(taps->atlas, at, count, ellipses);
+  for (int first = 0, i = 0; first < count; first += LANES, i++)
+    plan_probes(taps->atlas, ellipses[i], probes[i]);
+  for (int first = 0, i = 0; first < count; first += LANES, i++) {
+    taps_turn_to(taps, first);
+    UNROLL for (int k = 0; k < 2; k++)
+        add_probes(taps, load(at->u + first), load(at->v + first), &probes[i][k]);
+  }
+}
+
+static void sample_ewa(Taps *taps, const Footprints *at, int count) {
+  const Atlas *atlas = taps->atlas;
+  Ellipse ellipses[VECTORS];
+  measure_ellipses(atlas, at, count, ellipses);
+  for (int first = 0, i = 0; first < count; first += LANES, i++) {
+    taps_turn_to(taps, first);
+    add_ewa(taps, unfolded(load(at->u + first), atlas->wrap[0]),
+            unfolded(load(at->v + first), atlas->wrap[1]), ellipses[i]);
   }
 }
 
@@ -282,11 +333,11 @@ void WIDE(atlas_sample)(const Atlas *atlas, const Footprints *footprints, const 
   Taps taps;
   taps_begin(&taps, atlas);
   switch (footprints->du_dx && !footprints->level ? atlas->filter : FILTER_BILINEAR) {
-  case FILTER_TRILINEAR: add_batch(&taps, footprints, faces, count, FILTER_TRILINEAR); break;
-  case FILTER_RIPMAP: add_batch(&taps, footprints, faces, count, FILTER_RIPMAP); break;
-  case FILTER_ANISOTROPIC: add_batch(&taps, footprints, faces, count, FILTER_ANISOTROPIC); break;
-  case FILTER_EWA: add_batch(&taps, footprints, faces, count, FILTER_EWA); break;
-  default: add_batch(&taps, footprints, faces, count, FILTER_BILINEAR);
+  case FILTER_TRILINEAR: sample_trilinear(&taps, footprints, count); break;
+  case FILTER_RIPMAP: sample_ripmap(&taps, footprints, count); break;
+  case FILTER_ANISOTROPIC: sample_anisotropic(&taps, footprints, count); break;
+  case FILTER_EWA: sample_ewa(&taps, footprints, count); break;
+  default: sample_chosen_levels(&taps, footprints, faces, count);
   }
   WIDE(taps_finish)(&taps, count, rgba);
 }
