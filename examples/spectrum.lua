@@ -2,7 +2,8 @@
 local rast = require "rast"
 
 local scene = rast.scene { background = "#1c2430" }
-for i, mesh in ipairs { rast.mesh.box(1.2), rast.mesh.torus(0.7, 0.25), rast.mesh.cone(0.7, 1.5) } do
+local meshes = { rast.mesh.box(1.2), rast.mesh.torus(0.7, 0.25), rast.mesh.cone(0.7, 1.5) }
+for i, mesh in ipairs(meshes) do
   local color = ({ "#e8684a", "#f2c14e", "#4fa3c7" })[i]
   scene:add {
     mesh = mesh,
