@@ -6,7 +6,7 @@
 
 #define WINDOW "rast.sdl.window"
 
-enum { MAX_SIDE = 16384, MAX_WAIT_MILLISECONDS = 1000 };
+enum { MAX_SIDE = 16384, NAP_MILLISECONDS = 5 };
 
 static int raise_from_sdl(lua_State *L, const char *action) {
   return luaL_error(L, "cannot %s: %s", action, SDL_GetError());
@@ -159,11 +159,12 @@ static const char *describe_event(lua_State *L, const SDL_Event *event) {
   }
 }
 
-// poll(seconds) gives the next event of any window and that window's id, or nothing.
+// poll(seconds) gives the next event of any window and that window's id, or else sleeps a moment,
+// but no longer than that. SDL_WaitEventTimeout would end the process now and then on X11, by
+// sending its wake-up call to a window that has just closed.
 static int poll_event(lua_State *L) {
-  double wait = SDL_clamp(luaL_checknumber(L, 1) * 1000, 0, MAX_WAIT_MILLISECONDS);
-  SDL_Event event;
-  for (int patience = (int)SDL_ceil(wait); SDL_WaitEventTimeout(&event, patience); patience = 0) {
+  double wait = SDL_ceil(luaL_checknumber(L, 1) * 1000);
+  for (SDL_Event event; SDL_PollEvent(&event);) {
     lua_newtable(L);
     const char *type = describe_event(L, &event);
     if (type) {
@@ -173,6 +174,7 @@ static int poll_event(lua_State *L) {
     }
     lua_pop(L, 1);
   }
+  if (wait > 0) SDL_Delay((Uint32)SDL_min(wait, NAP_MILLISECONDS));
   return 0;
 }
 

@@ -24,7 +24,7 @@ local function deliver(state, event)
   state.queue[#state.queue + 1] = event
 end
 
--- Takes in all that has happened, after waiting up to `seconds` for the first event.
+-- Takes in all that has happened, or else sleeps a moment, but at most `seconds`.
 local function pump(sdl, seconds)
   local event, id = sdl.poll(seconds)
   while event do

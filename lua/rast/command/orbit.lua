@@ -45,18 +45,21 @@ function Orbit:axes()
   return right, back:cross(right), back
 end
 
----Comes as close as keeps every point within the share `fill` of the picture.
----@param points rast.Vec3[]
+---Centres a shape, and comes as close as keeps it within the share `fill` of the picture: each
+---side of the view is pushed in until it touches.
+---@param reach fun(direction: rast.Vec3): number the shape's greatest dot product with a direction
 ---@param aspect number
 ---@param fill number
-function Orbit:fit(points, aspect, fill)
+function Orbit:fit(reach, aspect, fill)
   local right, up, back = self:axes()
+  local function beyond(direction) return reach(direction) - self.target:dot(direction) end
   local slope = math.tan(self.fov / 2) * fill
   self.distance = 1e-6
-  for _, point in ipairs(points) do
-    local offset = point - self.target
-    local aside = math.max(math.abs(offset:dot(right)) / aspect, math.abs(offset:dot(up)))
-    self.distance = math.max(self.distance, offset:dot(back) + aside / slope)
+  for _, side in ipairs { { right, slope * aspect }, { up, slope } } do
+    local axis, lean = side[1], side[2]
+    local high, low = beyond(back * lean + axis), beyond(back * lean - axis)
+    self.distance = math.max(self.distance, (high + low) / (2 * lean))
+    self.target = self.target + axis * ((high - low) / 2)
   end
 end
 

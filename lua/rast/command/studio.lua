@@ -3,7 +3,7 @@ local Orbit = require "rast.command.orbit"
 local models, rast = require "rast.command.models", require "rast"
 
 local BACKGROUND, CLAY, EDGES = "#f3f4f6", "#7f9cc4", "#1c2330"
-local MODEL_SIZE, FILL, POSES_MEASURED = 2, 0.92, 24
+local MODEL_SIZE, FILL, MOMENTS = 2, 0.8, 24
 
 ---@class rast.Studio
 ---@field scene rast.Scene
@@ -55,35 +55,23 @@ local function find_animation(model, wanted)
   error(("there is no animation '%s'; rast info lists them"):format(wanted), 0)
 end
 
--- A box round the model, through the whole of its animation if that will play.
-local function extent(studio, playing)
-  local low, high = studio.model:bounds()
-  if not (low and high) then error("it has nothing to draw", 0) end
-  for step = 1, playing and studio.animation and POSES_MEASURED or 0 do
-    studio:pose(studio.duration * step / POSES_MEASURED)
-    local a, b = studio.model:bounds()
-    low, high = low:min(a), high:max(b)
+-- How far the model ever gets in a direction, as it turns and plays. With the direction turned
+-- onto x, the model's tight bounds give that exactly.
+local function reach(studio, direction, turning, playing)
+  local x = direction:normalize()
+  local y = x:cross(math.abs(x.x) < 0.5 and { 1, 0, 0 } or { 0, 1, 0 }):normalize()
+  local z = x:cross(y)
+  local onto_x = rast.mat4 { x.x, x.y, x.z, 0, y.x, y.y, y.z, 0, z.x, z.y, z.z, 0, 0, 0, 0, 1 }
+  local farthest = -math.huge
+  for moment = 1, (turning or playing) and MOMENTS or 1 do
+    -- Turning faster than it plays pairs each pose with an unrelated angle.
+    local angle = turning and 7 * 2 * math.pi * moment / MOMENTS or 0
+    studio.pivot.matrix = onto_x * rast.mat4.rotate(angle, { 0, 1, 0 })
+    if playing then studio:pose(studio.duration * moment / MOMENTS) end
+    farthest = math.max(farthest, select(2, studio.model:bounds()).x)
   end
-  return low, high
-end
-
-local function corners(low, high)
-  local points = {}
-  for i = 0, 7 do
-    points[i + 1] = low + (high - low) * rast.vec3(i & 1, i >> 1 & 1, i >> 2)
-  end
-  return points
-end
-
--- The rims of the cylinder that a box sweeps as it turns about the upright axis.
-local function rims(low, high)
-  local points, radius = {}, low:abs():max(high:abs()).xz:length()
-  for step = 1, 32 do
-    local x, z = radius * math.cos(step * math.pi / 16), radius * math.sin(step * math.pi / 16)
-    points[#points + 1] = rast.vec3(x, low.y, z)
-    points[#points + 1] = rast.vec3(x, high.y, z)
-  end
-  return points
+  studio.pivot.matrix = rast.mat4()
+  return farthest * direction:length()
 end
 
 local function new_scene(options)
@@ -136,17 +124,16 @@ function Studio.new(path, options)
     studio:choose_animation(find_animation(studio.model, options.animation or "1"))
     studio:pose(options.time or 0)
   end
-  local low, high = extent(studio, options.command ~= "render")
-  local turning = options.command == "turntable"
-  studio.orbit.target = (low + high) * (turning and rast.vec3(0, 0.5, 0) or 0.5)
-  studio.orbit:fit(
-    (turning and rims or corners)(low, high),
-    options.size[1] / options.size[2],
-    FILL
-  )
+  local low, high = studio.model:bounds()
+  if not (low and high) then error("it has nothing to draw", 0) end
+  local turning, playing =
+    options.command == "turntable", options.command ~= "render" and studio.animation
+  local function reach_in(direction) return reach(studio, direction, turning, playing) end
+  studio.orbit.target = (low + high) / 2
+  studio.orbit:fit(reach_in, options.size[1] / options.size[2], FILL)
 
   add_lights(studio.scene, studio.orbit, options)
-  if not options.no_shadow then add_floor(studio.scene, low.y) end
+  if not options.no_shadow then add_floor(studio.scene, -reach_in(rast.vec3(0, -1, 0))) end
   return studio
 end
 

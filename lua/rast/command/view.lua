@@ -69,6 +69,7 @@ function keys.w(viewer)
 end
 
 function keys.s(viewer)
+  if viewer.stale and not viewer.broken then viewer:draw() end
   if not viewer.picture then return end
   local number = 0
   local path
