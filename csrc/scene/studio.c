@@ -7,11 +7,11 @@ const Surroundings DEFAULT_SURROUNDINGS = {
     .background = {0.0144F, 0.0176F, 0.0252F, 1}, .ambient = {0.1F, 0.1F, 0.1F, 1}, .exposure = 1};
 
 // Each travels in its direction in the camera's space: a warm key from the upper left, a cool fill
-// from the lower right, and a rim from behind that parts the subject from the background.
+// from the right, and a rim from behind that parts the subject from the background.
 static const Light STUDIO_LIGHTS[] = {
-    {.direction = {0.52, -0.62, -0.59}, .color = {1, 0.96F, 0.9F, 1}, .intensity = 0.85},
-    {.direction = {-0.75, 0.12, -0.65}, .color = {0.82F, 0.9F, 1, 1}, .intensity = 0.24},
-    {.direction = {-0.55, -0.45, 0.7}, .color = {0.92F, 0.96F, 1, 1}, .intensity = 0.45}};
+    {.direction = {0.5, -0.6, -0.62}, .color = {1, 0.95F, 0.87F, 1}, .intensity = 0.95},
+    {.direction = {-0.85, 0.05, -0.5}, .color = {0.7F, 0.83F, 1, 1}, .intensity = 0.2},
+    {.direction = {-0.6, -0.3, 0.74}, .color = {0.85F, 0.93F, 1, 1}, .intensity = 0.65}};
 
 bool gather_studio_lights(Gathering *gathering, const Mat4 *view, Error *error) {
   Mat4 to_world = mat4_transpose(view);
