@@ -25,8 +25,9 @@ end
 local cases = {}
 
 function cases.start()
-  time("lua alone", 21, Sandbox.LUA .. " -e ''")
-  time("require rast", 21, Sandbox.LUA .. " -e 'require \"rast\"'")
+  local timer = "local t = os.clock(); require 'rast'; print(1000 * (os.clock() - t))"
+  print(("%-22s %8.2f ms"):format("require rast", select(2, box:run { Sandbox.LUA, "-e", timer })))
+  time("rast --version", 21, RAST .. " --version")
 end
 
 function cases.render()

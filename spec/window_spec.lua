@@ -56,9 +56,8 @@ describe_if_possible("under Xvfb,", function()
   end
 
   local function screen()
-    local line =
-      "ffmpeg -v error -probesize 32 -f x11grab -draw_mouse 0 -i %s -frames:v 1 -f rawvideo -pix_fmt rgb24 -"
-    return select(2, box:run(line:format(display)))
+    local input = "-probesize 32 -f x11grab -draw_mouse 0 -i " .. display
+    return select(2, box:run("ffmpeg " .. input .. " -frames:v 1 -f rawvideo -pix_fmt rgb24 -"))
   end
 
   local function shows(x, y, ...)

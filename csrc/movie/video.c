@@ -39,8 +39,8 @@ static bool start_ffmpeg(Encoding *encoding, const Image *frame, Error *error) {
   char filter[256] = "", options[1024], target[PATH_MAX + 8], *rest = NULL;
   if (encoding->plan.format != MOVIE_GIF) write_filter(filter, sizeof filter, encoding, frame);
   snprintf(options, sizeof options,
-           "-loglevel error -xerror -y -f rawvideo -pixel_format rgba -video_size %dx%d "
-           "-framerate %lld/1000000 -i pipe:0 -fflags +bitexact %s %s %s",
+           "-loglevel error -xerror -y -thread_queue_size 4 -f rawvideo -pixel_format rgba "
+           "-video_size %dx%d -framerate %lld/1000000 -i pipe:0 -fflags +bitexact %s %s %s",
            frame->width, frame->height, llround(encoding->plan.fps * 1e6),
            OPTIONS[encoding->plan.format], *filter ? "-vf" : "", filter);
   const Output *output = &encoding->output;
