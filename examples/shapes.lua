@@ -4,7 +4,7 @@ local rast = require "rast"
 local pi, sin, cos = math.pi, math.sin, math.cos
 
 local shell = rast.mesh.parametric(function(u, v)
-  local around, along = 2 * pi * u, 6 * pi * v
+  local around, along = 2 * pi * u, 5.6 * pi * v
   local size = 0.42 * math.exp(3.2 * (v - 1))
   local ridge = size * (1 + 0.04 * sin(16 * along))
   local reach = size + ridge * cos(around)
