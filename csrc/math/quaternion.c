@@ -61,15 +61,6 @@ Quat quat_slerp(Quat from, Quat to, double t) {
       (Quat){u * a.x + v * b.x, u * a.y + v * b.y, u * a.z + v * b.z, u * a.w + v * b.w});
 }
 
-Mat4 quat_to_matrix(Quat q) {
-  double norm = quat_dot(q, q), s = norm == 0 ? 0 : 2 / norm;
-  double x = q.x, y = q.y, z = q.z, w = q.w;
-  return (Mat4){{{1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w), 0},
-                 {s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w), 0},
-                 {s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y), 0},
-                 {0, 0, 0, 1}}};
-}
-
 Vec3 quat_rotate(Quat q, Vec3 v) {
   Mat4 rotation = quat_to_matrix(q);
   return mat4_direction(&rotation, v);

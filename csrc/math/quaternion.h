@@ -32,5 +32,13 @@ Quat quat_from_axes(const Vec3 axes[3]);
 // At constant speed along the shorter arc.
 Quat quat_slerp(Quat from, Quat to, double t);
 
-Mat4 quat_to_matrix(Quat q);
+static inline Mat4 quat_to_matrix(Quat q) {
+  double norm = quat_dot(q, q), s = norm == 0 ? 0 : 2 / norm;
+  double x = q.x, y = q.y, z = q.z, w = q.w;
+  return (Mat4){{{1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w), 0},
+                 {s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w), 0},
+                 {s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y), 0},
+                 {0, 0, 0, 1}}};
+}
+
 Vec3 quat_rotate(Quat q, Vec3 v);

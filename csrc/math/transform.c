@@ -28,15 +28,10 @@ Mat4 mat4_rotation(double angle, Vec3 axis, Vec3 through) {
   return matrix;
 }
 
-Mat4 mat4_from_trs(const Trs *trs) {
-  Mat4 matrix = quat_to_matrix(trs->rotation);
-  for (int row = 0; row < 3; row++) {
-    matrix.m[row][0] *= trs->scale.x;
-    matrix.m[row][1] *= trs->scale.y;
-    matrix.m[row][2] *= trs->scale.z;
-  }
-  set_translation(&matrix, trs->translation);
-  return matrix;
+bool mat4_is_identity(const Mat4 *matrix) {
+  for (int k = 0; k < 16; k++)
+    if (matrix->m[k / 4][k % 4] != (k / 4 == k % 4)) return false;
+  return true;
 }
 
 // The unit vector across the unit `axis` that is nearest to `wanted`, or else to `fallback`.

@@ -17,7 +17,17 @@ static inline Vec3 mat4_column(const Mat4 *matrix, int column) {
 Mat4 mat4_translation(Vec3 offset);
 Mat4 mat4_scaling(Vec3 factors);
 Mat4 mat4_rotation(double angle, Vec3 axis, Vec3 through);
-Mat4 mat4_from_trs(const Trs *trs);
+
+static inline Mat4 mat4_from_trs(const Trs *trs) {
+  Mat4 r = quat_to_matrix(trs->rotation);
+  Vec3 s = trs->scale, t = trs->translation;
+  return (Mat4){{{r.m[0][0] * s.x, r.m[0][1] * s.y, r.m[0][2] * s.z, t.x},
+                 {r.m[1][0] * s.x, r.m[1][1] * s.y, r.m[1][2] * s.z, t.y},
+                 {r.m[2][0] * s.x, r.m[2][1] * s.y, r.m[2][2] * s.z, t.z},
+                 {0, 0, 0, 1}}};
+}
+
+bool mat4_is_identity(const Mat4 *matrix);
 
 // Shear is dropped, and a mirror becomes a negative x scale.
 Trs mat4_decompose(const Mat4 *matrix);

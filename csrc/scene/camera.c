@@ -55,15 +55,9 @@ Mat4 flip_to_opencv(const Mat4 *matrix) {
   return mat4_multiply(&flip, matrix);
 }
 
-static bool is_identity(const Mat4 *matrix) {
-  for (int k = 0; k < 16; k++)
-    if (matrix->m[k / 4][k % 4] != (k / 4 == k % 4)) return false;
-  return true;
-}
-
 Mat4 camera_view(const CameraNode *camera) {
   Mat4 above = node_world_matrix(camera->node.parent);
-  if (is_identity(&above)) return camera->view;
+  if (mat4_is_identity(&above)) return camera->view;
   Mat4 placement = node_world_matrix(&camera->node);
   return upright_view(&placement);
 }

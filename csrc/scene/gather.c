@@ -46,16 +46,17 @@ static bool gather_draw(Gathering *gathering, const Node *node, Inheritance stat
   return true;
 }
 
-static Mat4 world_of(const Node *node) {
-  Mat4 local = node_matrix(node);
-  return node->parent ? mat4_multiply(&node->parent->world, &local) : local;
+static inline void place(const Node *node, Mat4 *world) {
+  *world = node_matrix(node);
+  if (node->parent && !node->parent->in_place) *world = mat4_multiply(&node->parent->world, world);
 }
 
 static bool gather_node(Gathering *gathering, Node *node, Error *error) {
   Inheritance state = node->parent ? inherit(node->parent->inherited, node->own) : node->own;
   if (node->first_child || node->kind == NODE_LIGHT) {
     node->inherited = state;
-    node->world = world_of(node);
+    place(node, &node->world);
+    node->in_place = mat4_is_identity(&node->world);
   }
   if (node->kind == NODE_LIGHT)
     return gather_light(gathering, light_in_world((LightNode *)node, &node->world), error);
@@ -64,7 +65,7 @@ static bool gather_node(Gathering *gathering, Node *node, Error *error) {
 
 static void place_draws(void *context, size_t begin, size_t end) {
   Gathering *gathering = context;
-  for (size_t i = begin; i < end; i++) gathering->draws[i].matrix = world_of(gathering->nodes[i]);
+  for (size_t i = begin; i < end; i++) place(gathering->nodes[i], &gathering->draws[i].matrix);
 }
 
 bool gather(Gathering *gathering, Node *root, Error *error) {
@@ -75,6 +76,7 @@ bool gather(Gathering *gathering, Node *root, Error *error) {
   if (root->parent) {
     root->parent->inherited = node_inheritance(root->parent);
     root->parent->world = node_world_matrix(root->parent);
+    root->parent->in_place = false;
   }
   for (Node *node = root; node;) {
     bool shown = node->visible || node == root;

@@ -49,13 +49,6 @@ void node_set_matrix(Node *node, const Mat4 *matrix) {
   node->has_euler = false;
 }
 
-Mat4 node_matrix(const Node *node) {
-  if (node->has_matrix) return node->matrix;
-  Trs trs = node->trs;
-  if (node->has_euler) trs.rotation = quat_from_euler(node->euler);
-  return mat4_from_trs(&trs);
-}
-
 Mat4 node_world_matrix(const Node *node) {
   if (!node) return MAT4_IDENTITY;
   Mat4 world = node_matrix(node);

@@ -33,6 +33,7 @@ struct Node {
 
   // Left here for the children by the latest gathering.
   Inheritance inherited;
+  bool in_place; // `world` is the identity, as a scene's usually is
   Mat4 world;
 };
 
@@ -73,7 +74,13 @@ static inline Node *node_after(const Node *node, const Node *root, bool enter) {
 
 void node_set_position(Node *node, Vec3 position);
 void node_set_matrix(Node *node, const Mat4 *matrix);
-Mat4 node_matrix(const Node *node);
+
+static inline Mat4 node_matrix(const Node *node) {
+  if (node->has_matrix) return node->matrix;
+  Trs trs = node->trs;
+  if (node->has_euler) trs.rotation = quat_from_euler(node->euler);
+  return mat4_from_trs(&trs);
+}
 
 // The identity for NULL, the parent of a root.
 Mat4 node_world_matrix(const Node *node);

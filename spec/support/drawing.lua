@@ -11,7 +11,7 @@ function drawing.pixel_camera(frame)
   return rast.camera.matrices { projection = projection }
 end
 
----A rectangle that faces the pixel camera.
+---A rectangle whose corners run anticlockwise in the picture.
 ---@return rast.Mesh
 function drawing.rectangle(left, top, right, bottom, z)
   z = z or 0
