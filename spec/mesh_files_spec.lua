@@ -136,7 +136,8 @@ describe("OBJ", function()
 
   it("follows smoothing groups", function()
     local function normals(first, second)
-      return read("obj", ("%ss %s\nf 1 2 3\ns %s\nf 1 4 2\n"):format(CORNERS, first, second)):get "normals"
+      local faces = ("s %s\nf 1 2 3\ns %s\nf 1 4 2\n"):format(first, second)
+      return read("obj", CORNERS .. faces):get "normals"
     end
     near({ 0, math.sqrt(0.5), math.sqrt(0.5) }, rast.vec3(table.unpack(normals(1, 1), 1, 3)))
     for _, groups in ipairs { { 1, 2 }, { "off", "off" }, { 0, 1 } } do
@@ -237,8 +238,8 @@ end)
 
 describe("PLY", function()
   local function ply(count, header, body)
-    local start =
-      "ply\nformat ascii 1.0\nelement vertex %d\nproperty float x\nproperty float y\nproperty float z\n"
+    local start = "ply\nformat ascii 1.0\nelement vertex %d\n"
+      .. "property float x\nproperty float y\nproperty float z\n"
     return start:format(count) .. header .. "end_header\n" .. body
   end
   local points, list = "0 0 0\n1 0 0\n0 1 0\n1 1 0\n", "property list uchar int vertex_indices\n"
@@ -248,7 +249,8 @@ describe("PLY", function()
   end
 
   it("reads colours of every type as sRGB", function()
-    for type, values in pairs { uchar = "255 128 0", ushort = "65535 32896 0", float = "1 0.50196 0" } do
+    local orange = { uchar = "255 128 0", ushort = "65535 32896 0", float = "1 0.50196 0" }
+    for type, values in pairs(orange) do
       near(
         { 1, 0.21586, 0, 1 },
         read("ply", ply(1, colors(type), "0 0 0 " .. values)):get "colors",

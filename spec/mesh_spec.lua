@@ -117,7 +117,7 @@ describe("primitives", function()
 
   it("have exact normals", function()
     local sphere, box = rast.mesh.sphere(1, 12), rast.mesh.box(2)
-    near(sphere:get "positions", sphere:get "normals")
+    near(sphere:get "positions", sphere:set("uvs", sphere:get "uvs"):get "normals")
     assert.same({ 8, 6 }, { box.vertex_count, box.face_count })
     surfaces.each_corner(box, "normals", 3, function(p, normal) assert.equal(1, p:dot(normal)) end)
     surfaces.each_corner(
@@ -135,7 +135,8 @@ describe("primitives", function()
       2,
       function(p, uv) near({ (1 + p.x) / 2, (1 - p.z) / 2 }, uv) end
     )
-    for _, mesh in ipairs { rast.mesh.box(), rast.mesh.sphere(1, 8), rast.mesh.cylinder(1, 1, 8) } do
+    local shapes = { rast.mesh.box(), rast.mesh.sphere(1, 8), rast.mesh.cylinder(1, 1, 8) }
+    for _, mesh in ipairs(shapes) do
       surfaces.each_corner(mesh, "tangents", 4, function(_, t) assert.equal(1, t.w) end)
     end
   end)

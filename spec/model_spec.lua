@@ -160,6 +160,23 @@ describe("MTL", function()
   end)
 end)
 
+describe("a PLY file's textures", function()
+  it("go to the faces that name them", function()
+    save_picture("a.png", 255, 0, 0)
+    save_picture("b.png", 0, 0, 255)
+    local lines = {
+      "ply\nformat ascii 1.0\ncomment TextureFile a.png\ncomment TextureFile b.png",
+      "element vertex 3\nproperty float x\nproperty float y\nproperty float z\nelement face 3",
+      "property list uchar int vertex_indices\nproperty int texnumber\nend_header",
+      "0 0 0\n1 0 0\n0 1 0\n3 0 1 2 1\n3 0 1 2 0\n3 0 1 2 1",
+    }
+    local parts = rast.load(sandbox:write("scan.ply", table.concat(lines, "\n"))).children
+    assert.equal(2, parts[1].mesh.face_count)
+    near({ 0, 0, 1 }, parts[1].material.texture:get(0, 0))
+    near({ 1, 0, 0 }, parts[2].material.texture:get(0, 0))
+  end)
+end)
+
 describe("side files", function()
   local found
 

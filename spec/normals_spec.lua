@@ -110,7 +110,7 @@ describe("normals", function()
     end
     for _, mesh in ipairs(all) do
       for _, normal in ipairs(surfaces.vectors(mesh:get "normals", 3)) do
-        if not (math.abs(normal:length() - 1) < 1e-5) then error(tostring(normal)) end -- luacheck: ignore 581
+        near({ 1 }, { normal:length() }, 1e-5)
       end
     end
   end)

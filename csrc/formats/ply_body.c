@@ -80,20 +80,20 @@ bool ply_fault(const Ply *ply, const char *at, const char *cause, Error *error) 
   return FAULT(model, word, error, "%s", cause);
 }
 
-// Where the row at `at` ends, noting its properties' offsets; NULL if it does not fit.
-static const char *walk_row(const PlyElement *element, const char *at, const char *end) {
-  const char *row = at;
+// The size of the row at `row`, noting its properties' offsets; 0 if it does not fit.
+static size_t walk_row(const PlyElement *element, const char *row, const char *end) {
+  const char *at = row;
   for (int i = 0; i < element->property_count; i++) {
     PlyProperty *property = &element->properties[i];
-    if (end - at < property->length.size) return NULL;
+    if (end - at < property->length.size) return 0;
     double length = property->is_list ? ply_number(at, property->length) : 1;
     double room = (double)(end - at - property->length.size);
     if (!(length >= 0 && length * property->item.size <= room) || length != (double)(int64_t)length)
-      return NULL;
+      return 0;
     property->offset = (size_t)(at - row);
     at = ply_item(at, property, (size_t)length);
   }
-  return at;
+  return (size_t)(at - row);
 }
 
 typedef struct Comparing {
@@ -119,9 +119,8 @@ static void compare_lengths(void *context, size_t begin, size_t end) {
 }
 
 static bool rows_are_alike(PlyElement *element, const char *end) {
-  const char *second = walk_row(element, element->data, end);
-  if (!second) return false;
-  element->stride = (size_t)(second - element->data);
+  element->stride = walk_row(element, element->data, end);
+  if (element->stride == 0) return false;
   if (element->stride > (size_t)(end - element->data) / element->count) return false;
   Comparing comparing = {.element = element};
   parallel_ranges(compare_lengths, &comparing, element->count, GRAIN);
@@ -141,8 +140,9 @@ static bool find_rows(Ply *ply, PlyElement *element, const char **at, Error *err
   if (!element->rows) return out_of_memory(error);
   for (size_t row = 0; row < element->count; row++) {
     element->rows[row] = *at;
-    *at = walk_row(element, *at, ply->end);
-    if (!*at) return ply_fault(ply, element->rows[row], cause, error);
+    size_t size = walk_row(element, *at, ply->end);
+    if (size == 0) return ply_fault(ply, *at, cause, error);
+    *at += size;
   }
   return true;
 }

@@ -88,9 +88,10 @@ static void settle_colors(const Columns *columns, Attribute *colors) {
     for (size_t k = 0; k < channels; k++)
       brightest[k / 3] = larger(brightest[k / 3], colors->values[4 * i + k]);
   for (size_t k = 0; k < 4; k++) {
-    bool absent = k == 3 && brightest[1] == 0;
+    const PlyProperty *property = columns->properties[k];
+    bool absent = !property || (k == 3 && brightest[1] == 0);
     double most = brightest[k / 3];
-    bool is_float = !absent && columns->properties[k]->declared >= PLY_FLOAT;
+    bool is_float = !absent && property->declared >= PLY_FLOAT;
     float scale = most > 255 ? 1.0F / 65535 : is_float && most <= 2 ? 1 : 1.0F / 255;
     for (size_t i = k; i < 4 * (size_t)colors->count; i += 4)
       colors->values[i] = absent ? 1 : colors->values[i] * scale;
@@ -241,12 +242,28 @@ static bool read_face_colors(const Faces *faces) {
   return colors->indices != NULL;
 }
 
+// With several textures, each face gives the number of its own, whose name becomes its material.
+static bool label_textures(ModelFile *model, const PlyElement *faces) {
+  const PlyProperty *number = find_property(faces, "texnumber", false);
+  uint32_t textures = (uint32_t)model->label_count, current = UINT32_MAX, next = 0;
+  for (uint32_t face = 0; number && face < faces->count; face++) {
+    double given = ply_number(ply_cell(faces, face, number), number->item);
+    if (!to_index(given, textures, &next) || next == current) continue;
+    const Label *texture = &model->labels[current = next];
+    if (!add_label(model, (Label){LABEL_MATERIAL, texture->text, texture->length, {face}}))
+      return false;
+  }
+  return true;
+}
+
 static bool read_faces(Ply *ply, Faces *faces, Error *error) {
   if (!lay_out_faces(ply, faces, error)) return false;
   parallel_ranges(read_corner_range, faces, faces->element->count, GRAIN);
   if (faces->damaged)
     return ply_fault(ply, read_corners(faces, 0, faces->element->count), BAD_INDEX, error);
-  return read_corner_uvs(ply, faces, error) && (read_face_colors(faces) || out_of_memory(error));
+  if (!read_face_colors(faces) || !label_textures(ply->model, faces->element))
+    return out_of_memory(error);
+  return read_corner_uvs(ply, faces, error);
 }
 
 // In a list, -1 starts a new strip; every other triangle of a strip is wound backwards.

@@ -13,6 +13,14 @@ const char *const MESH_DATA_NAMES[] = {"normals",   "uvs",    "colors",  "uvs2",
                                        "tangents",  "joints", "weights", "positions",
                                        "triangles", "faces",  "lines",   NULL};
 
+static const Field DATA_FIELDS[] = {
+    {.name = "positions", .kind = FIELD_CUSTOM}, {.name = "triangles", .kind = FIELD_CUSTOM},
+    {.name = "faces", .kind = FIELD_CUSTOM},     {.name = "lines", .kind = FIELD_CUSTOM},
+    {.name = "normals", .kind = FIELD_CUSTOM},   {.name = "uvs", .kind = FIELD_CUSTOM},
+    {.name = "colors", .kind = FIELD_CUSTOM},    {.name = "uvs2", .kind = FIELD_CUSTOM},
+    {.name = "tangents", .kind = FIELD_CUSTOM},  {.name = "joints", .kind = FIELD_CUSTOM},
+    {.name = "weights", .kind = FIELD_CUSTOM},   {0}};
+
 // One piece of data on its way in. Nothing here allocates in Lua except to raise, so no finalizer
 // can close or change what is being read.
 typedef struct Input {
@@ -264,12 +272,9 @@ static Scratch *push_closing_scratch(lua_State *L) {
 }
 
 int construct_mesh(lua_State *L) {
-  Field fields[DATA_COUNT + 1] = {0};
-  for (int data = 0; data < DATA_COUNT; data++)
-    fields[data] = (Field){.name = MESH_DATA_NAMES[data], .kind = FIELD_CUSTOM};
   luaL_checktype(L, 1, LUA_TTABLE);
   lua_settop(L, 1);
-  read_options(L, 1, fields, fields, 0, "mesh");
+  read_options(L, 1, DATA_FIELDS, &(Mesh){0}, 0, "mesh");
   int first = 2;
   for (int data = 0; data < DATA_COUNT; data++) lua_getfield(L, 1, MESH_DATA_NAMES[data]);
   Scratch *scratch = push_closing_scratch(L);
@@ -300,8 +305,9 @@ int set_mesh_data(lua_State *L) {
   scratch_release(scratch);
   mesh_changed(mesh);
   Error error = error_for(L);
-  bool reshaped = data == DATA_POSITIONS || data == ATTRIBUTE_NORMAL || data == ATTRIBUTE_UV;
-  if (reshaped && !mesh_refresh_computed(mesh, &error)) raise_error(L, &error);
+  if (data == DATA_POSITIONS && !mesh_refresh_computed(mesh, &error)) raise_error(L, &error);
+  if ((data == ATTRIBUTE_NORMAL || data == ATTRIBUTE_UV) && !mesh_refresh_tangents(mesh, &error))
+    raise_error(L, &error);
   lua_pushvalue(L, 1);
   return 1;
 }

@@ -265,13 +265,17 @@ static bool refresh(Mesh *mesh, AttributeName name, bool (*ensure)(Mesh *, Error
   return done;
 }
 
+bool mesh_refresh_tangents(Mesh *mesh, Error *error) {
+  if (!mesh->computed_tangents || !mesh->attributes[ATTRIBUTE_TANGENT].values) return true;
+  if (!lacks_normals(mesh)) return refresh(mesh, ATTRIBUTE_TANGENT, mesh_ensure_tangents, error);
+  mesh_drop_computed(mesh);
+  return true;
+}
+
 bool mesh_refresh_computed(Mesh *mesh, Error *error) {
-  bool normals = mesh->computed_normals && mesh->attributes[ATTRIBUTE_NORMAL].values;
-  bool tangents = mesh->computed_tangents && mesh->attributes[ATTRIBUTE_TANGENT].values;
-  if ((normals && !refresh(mesh, ATTRIBUTE_NORMAL, mesh_ensure_normals, error)) ||
-      (tangents && lacks_normals(mesh))) {
-    mesh_drop_computed(mesh);
-    return !normals;
-  }
-  return !tangents || refresh(mesh, ATTRIBUTE_TANGENT, mesh_ensure_tangents, error);
+  bool follows = mesh->computed_normals && mesh->attributes[ATTRIBUTE_NORMAL].values;
+  if (!follows || refresh(mesh, ATTRIBUTE_NORMAL, mesh_ensure_normals, error))
+    return mesh_refresh_tangents(mesh, error);
+  mesh_drop_computed(mesh);
+  return false;
 }

@@ -19,6 +19,7 @@ bool mesh_repair_normals(Mesh *mesh, Error *error);
 // Brings computed normals and tangents up to date, after mesh_changed. The mesh keeps its caches
 // unless a seam has moved. On failure they are dropped, for the next `ensure` to make again.
 bool mesh_refresh_computed(Mesh *mesh, Error *error);
+bool mesh_refresh_tangents(Mesh *mesh, Error *error);
 
 // Removes the normals and tangents for which mesh_has_own is false.
 void mesh_drop_computed(Mesh *mesh);

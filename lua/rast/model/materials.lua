@@ -234,8 +234,9 @@ return function(path, labels, parts, side_files, size)
     if label.kind == "library" and not seen[label.name] then
       seen[label.name] = true
       open_libraries(shelf, label.name)
-    elseif label.kind == "texture" and not shelf.records[""] then
-      shelf.records[""] = { texture = { file = mtl.unquote(label.name), options = {} } }
+    elseif label.kind == "texture" then
+      local record = { texture = { file = mtl.unquote(label.name), options = {} } }
+      shelf.records[label.name], shelf.records[""] = record, shelf.records[""] or record
     end
   end
   local used, by_name = find_records(shelf, parts)
