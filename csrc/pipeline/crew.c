@@ -21,10 +21,10 @@ bool crew_muster(Crew *crew, size_t shader_memory) {
 bool crew_equip(Crew *crew, size_t group_count, size_t tile_shadow_count) {
   size_t masks = tile_shadow_count * TILE_PIXELS / 4 * MAX_SAMPLES;
   for (Worker *worker = crew->workers; worker < crew->workers + crew->count; worker++) {
-    if (!RESERVE(worker->chains, 2 * group_count) || !RESERVE(worker->shadow_lanes, masks) ||
+    if (!RESERVE(worker->first_chains, group_count) || !RESERVE(worker->shadow_lanes, masks) ||
         !RESERVE(worker->shadow_columns, tile_shadow_count))
       return false;
-    memset(worker->chains, 0, 2 * group_count * sizeof *worker->chains);
+    memset(worker->first_chains, 0, group_count * sizeof *worker->first_chains);
   }
   return true;
 }
@@ -39,7 +39,7 @@ void crew_free(Crew *crew) {
     Worker *worker = &crew->workers[i];
     release(worker->desk);
     release(worker->shader_memory);
-    release(worker->chains);
+    release(worker->first_chains);
     release(worker->shadow_lanes);
     release(worker->shadow_columns);
   }

@@ -8,7 +8,7 @@
 typedef struct Worker {
   void *desk; // a Desk, whose layout belongs to the instruction set
   char *shader_memory;
-  uint32_t *chains;       // two for each group of the lineup, 0 between tiles
+  uint32_t *first_chains; // for each group of the lineup, 0 between tiles
   uint16_t *shadow_lanes; // for each shadow that is drawn in tiles
   Column *shadow_columns; // likewise
 } Worker;

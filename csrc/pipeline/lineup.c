@@ -173,9 +173,9 @@ static void set_normal_rows(Instance *instance) {
       (vec3_dot(rows[0], rows[0]) + vec3_dot(rows[1], rows[1]) + vec3_dot(rows[2], rows[2])) / 3);
   for (int k = 0; k < 3; k++)
     vec3_to_floats(vec3_scale(rows[k], area > 0 ? 1 / area : 0), instance->normal_rows[k]);
-  instance->normal_rows[0][3] = determinant < 0 && !instance->pairing->projective ? -1 : 1;
-  instance->normal_rows[1][3] = sqrtf((float)area);
-  instance->normal_rows[2][3] = 0;
+  instance->orientation = determinant < 0 && !instance->pairing->projective ? -1 : 1;
+  instance->scale = sqrtf((float)area);
+  
 }
 
 static void place_instances(void *context, size_t begin, size_t end) {

@@ -17,7 +17,8 @@ INLINE void queue_entry(Desk *desk, const Coverage *coverage, int entry, int sam
     span.whole &= lanes[s] == lanes[0];
     sample = choose_ints(mask_from_bits(lanes[s]), splat_int(s), sample);
   }
-  if (span.lanes) queue_add(desk, &span, splat_int((int32_t)coverage->blocks[entry].id), sample);
+  uint32_t id = coverage->blocks[entry].id;
+  if (span.lanes) queue_add(desk, &span, id >> PRIMITIVE_BITS, splat_int((int32_t)id), sample);
 }
 
 static void drain_cut(Desk *desk) {

@@ -10,7 +10,8 @@ static Desk *sit_down(const Job *job, Worker *worker, int index) {
   desk->blend = BLEND_NONE;
   desk->queue.group = NULL;
   desk->queue.bins = NULL;
-  desk->queue.count = desk->queue.span_count = 0;
+  desk->queue.count = desk->queue.span_count = desk->queue.run_count = 0;
+  desk->queue.last_slot = 0;
   desk->shading.illumination = job->illumination;
   desk->shading.fragments = &desk->fragments;
   desk->shading.shader_memory = worker->shader_memory;

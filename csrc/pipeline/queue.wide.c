@@ -7,9 +7,10 @@ void WIDE(queue_flush)(Desk *desk) {
     // The last fragment fills the last vector, so that every lane is a real point of a surface.
     store_ints(queue->ids + queue->count, splat_int((int32_t)queue->ids[queue->count - 1]));
     store_ints(queue->places + queue->count, splat_int(queue->places[queue->count - 1]));
+    queue->run_starts[queue->run_count] = (queue->count + LANES - 1) / LANES * LANES;
     queue->drain(desk);
   }
-  queue->count = queue->span_count = 0;
+  queue->count = queue->span_count = queue->run_count = 0;
 }
 
 void WIDE(queue_begin)(Desk *desk, const Bins *bins, const Group *group, Drain *drain) {
@@ -20,6 +21,7 @@ void WIDE(queue_begin)(Desk *desk, const Bins *bins, const Group *group, Drain *
   queue->group = group;
   queue->drain = drain;
   memset(desk->remembered_ids, 0xFF, sizeof desk->remembered_ids);
+  desk->vertex_table.first_id = NO_PRIMITIVE;
 }
 
 // The share of each fragment's samples that one of the tile's shadows leaves lit.

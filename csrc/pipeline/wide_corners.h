@@ -1,32 +1,40 @@
-// From a vector of primitive ids to their triangles in the renderer's space.
+// From a vector of primitive ids, all of one cluster, to their triangles in the renderer's space.
 #pragma once
 
 #include "pipeline/wide_desk.h"
+#include "raster/wide_cluster.h"
 
-// Where each lane's vertices and matrices are. With `one`, only the first lane is filled in.
+// The cluster that a run of fragments lies on.
+typedef struct Patch {
+  const uint32_t *primitives;
+  const float *records;
+  const Instance *instance;
+  uint32_t first_id, stride;
+  bool projective;
+} Patch;
+
+// Each lane's three records. With `one`, only the first lane is filled in.
 typedef struct Corners {
   const float *records[3][LANES];
-  const float *instances[LANES];
   _Alignas(64) uint32_t primitives[LANES];
-  bool one_instance;
 } Corners;
 
-INLINE void find_corners(const Queue *queue, const uint32_t *ids, bool one, Corners *corners) {
-  const ClusterSlot *slots = queue->bins->slots;
-  size_t stride = queue->group->layout.stride;
-  uintptr_t first = (uintptr_t)slots[ids[0] >> PRIMITIVE_BITS].owner, differences = 0;
-  for (int lane = 0; lane < (one ? 1 : LANES); lane++) {
-    const ClusterSlot *slot = &slots[ids[lane] >> PRIMITIVE_BITS];
-    uint32_t primitive = slot->primitives[ids[lane] % CLUSTER_PRIMITIVES];
-    const float *records = slot->records;
+// The lanes past a run's end hold the ids of another cluster, and take its first primitive.
+INLINE Ints places_in_cluster(const Patch *patch, Ints ids) {
+  Uints place = (Uints)ids - patch->first_id;
+  return choose_ints(less_uints(place, (Uints)splat_int(CLUSTER_PRIMITIVES)), (Ints)place,
+                     splat_int(0));
+}
+
+INLINE void find_corners(const Patch *patch, Ints ids, bool one, Corners *corners) {
+  store_ints(corners->primitives, places_in_cluster(patch, ids));
+  int lanes = one ? 1 : LANES;
+  UNROLL for (int lane = 0; lane < lanes; lane++) {
+    uint32_t primitive = corners->primitives[lane] = patch->primitives[corners->primitives[lane]];
     UNROLL for (int k = 0; k < 3; k++) {
-      corners->records[k][lane] = records + (primitive >> 8 * k & 0xFF) * stride;
+      corners->records[k][lane] = patch->records + (size_t)(primitive >> 8 * k & 0xFF) * patch->stride;
     }
-    corners->primitives[lane] = primitive;
-    corners->instances[lane] = slot->owner;
-    differences |= first ^ (uintptr_t)slot->owner;
   }
-  corners->one_instance = differences == 0;
 }
 
 INLINE void fetch_four(const float *const rows[LANES], bool one, int at, Floats out[4]) {
@@ -43,76 +51,75 @@ INLINE void fetch_group(const Corners *corners, bool one, int at, Floats group[3
   UNROLL for (int k = 0; k < 4; k++) group[1][k] -= group[0][k], group[2][k] -= group[0][k];
 }
 
-enum {
-  INSTANCE_ROWS = offsetof(Instance, rows) / sizeof(float),
-  INSTANCE_NORMAL_ROWS = offsetof(Instance, normal_rows) / sizeof(float)
-};
-
-INLINE void fetch_row(const Corners *corners, bool one, int at, Floats row[4]) {
-  fetch_four(corners->instances, one || corners->one_instance, at, row);
+INLINE Floats row_times(const float row[4], Floats3 v, bool point) {
+  Floats first = point ? mul_add(v.x, splat(row[0]), splat(row[3])) : v.x * row[0];
+  return mul_add(v.z, splat(row[2]), mul_add(v.y, splat(row[1]), first));
 }
 
-INLINE Floats row_times(const Floats row[4], const Floats v[4], bool point) {
-  Floats first = point ? mul_add(row[0], v[0], row[3]) : row[0] * v[0];
-  return mul_add(row[2], v[2], mul_add(row[1], v[1], first));
+INLINE Floats3 rows_times(const float (*rows)[4], Floats3 v, bool point) {
+  return (Floats3){row_times(rows[0], v, point), row_times(rows[1], v, point),
+                   row_times(rows[2], v, point)};
 }
 
-// Returns the last number of the first row.
-INLINE Floats transform_group(const Corners *corners, bool one, int rows, Floats group[3][4],
-                              bool points, Floats3 out[3]) {
-  Floats moved[3][3], row[4];
-  UNROLL for (int k = 2; k >= 0; k--) {
-    fetch_row(corners, one, rows + 4 * k, row);
-    UNROLL for (int c = 0; c < 3; c++) moved[c][k] = row_times(row, group[c], points && c == 0);
+// The first two groups of a record, with the position and normal in the renderer's space.
+typedef struct Vertex {
+  Floats at[RECORD_BASE];
+} Vertex;
+
+INLINE Floats3 three_at(const Floats *at) { return (Floats3){at[0], at[1], at[2]}; }
+
+INLINE Vertex place_vertex(const Patch *patch, const float *const records[LANES], bool one) {
+  const Instance *instance = patch->instance;
+  Floats first[4], second[4];
+  fetch_four(records, one, RECORD_POSITION, first);
+  fetch_four(records, one, RECORD_NORMAL, second);
+  Floats3 p = rows_times(instance->rows, three_at(first), true);
+  if (patch->projective) p = scale3(p, 1.0F / row_times(instance->rows[3], three_at(first), true));
+  Floats3 n = rows_times(instance->normal_rows, three_at(second), false);
+  return (Vertex){{p.x, p.y, p.z, first[3], n.x, n.y, n.z, second[3]}};
+}
+
+// With 16 lanes a cluster's vertices fit in four vectors, so it pays to place them all once and
+// fetch them with permutes.
+enum { USES_VERTEX_TABLE = LANES >= 16 };
+
+INLINE void fill_vertex_table(const Patch *patch, int vertex_count, VertexTable *table) {
+  for (int i = 0; i < vertex_count; i += LANES) {
+    const float *records[LANES];
+    for (int lane = 0; lane < LANES; lane++)
+      records[lane] = patch->records + (size_t)(i + lane) * patch->stride;
+    Vertex vertex = place_vertex(patch, records, false);
+    UNROLL for (int k = 0; k < RECORD_BASE; k++) store(table->at[k] + i, vertex.at[k]);
   }
-  UNROLL for (int c = 0; c < 3; c++) out[c] = (Floats3){moved[c][0], moved[c][1], moved[c][2]};
-  return row[3];
 }
 
-INLINE void divide_by_w(const Corners *corners, bool one, Floats group[3][4], Floats3 position[3]) {
-  Floats row[4];
-  fetch_row(corners, one, INSTANCE_ROWS + 12, row);
-  Floats w = row_times(row, group[0], true);
-  Floats3 first = scale3(position[0], 1.0F / w);
-  UNROLL for (int c = 1; c < 3; c++) {
-    Floats inverse = 1.0F / (w + row_times(row, group[c], false));
-    position[c] = sub3(scale3(add3(position[0], position[c]), inverse), first);
+INLINE void look_up_vertices(const Patch *patch, const VertexTable *table, Ints ids, bool with_uvs,
+                             Vertex vertices[3]) {
+  const float *primitives = (const float *)patch->primitives;
+  Ints place = ids & 63;
+  Ints primitive = (Ints)choose(equal_ints(ids & 64, splat_int(0)), lookup64(primitives, place),
+                                lookup64(primitives + 64, place));
+  UNROLL for (int k = 0; k < RECORD_BASE; k++) {
+    UNROLL for (int c = 0; c < 3; c++) {
+      bool wanted = with_uvs || (k != RECORD_U && k != RECORD_V);
+      vertices[c].at[k] = wanted ? lookup64(table->at[k], vertex_of(primitive, c)) : splat(0);
+    }
   }
-  position[0] = first;
 }
 
-// The view's rows for x·w, y·w and w, in pixels.
-typedef struct ScreenRows {
-  float rows[3][4];
-} ScreenRows;
-
-INLINE Floats3 on_screen(const ScreenRows *screen, Floats3 v, bool point) {
-  Floats out[3];
-  UNROLL for (int k = 0; k < 3; k++) {
-    const float *row = screen->rows[k];
-    out[k] = row_times((Floats[]){splat(row[0]), splat(row[1]), splat(row[2]), splat(row[3])},
-                       (Floats[]){v.x, v.y, v.z, v.z}, point);
-  }
-  return (Floats3){out[0], out[1], out[2]};
-}
-
-INLINE void load_triangles(const Corners *corners, bool one, const Group *kind, unsigned needs,
-                           const ScreenRows *screen, Triangles *t) {
-  Floats group[3][4];
-  fetch_group(corners, one, RECORD_POSITION, group);
-  transform_group(corners, one, INSTANCE_ROWS, group, true, t->position);
-  if (kind->projective) divide_by_w(corners, one, group, t->position);
+// `to_screen` has the view's rows for x·w, y·w and w, in pixels.
+INLINE void join_vertices(Vertex vertices[3], const float (*to_screen)[4], Triangles *t) {
   UNROLL for (int c = 0; c < 3; c++) {
-    t->screen[c] = on_screen(screen, t->position[c], c == 0);
-    t->u[c] = group[c][3];
+    Floats *at = vertices[c].at;
+    UNROLL for (int k = 0; k < RECORD_BASE; k++) at[k] = c ? at[k] - vertices[0].at[k] : at[k];
+    t->position[c] = three_at(at + RECORD_POSITION), t->normal[c] = three_at(at + RECORD_NORMAL);
+    t->u[c] = at[RECORD_U], t->v[c] = at[RECORD_V];
+    t->screen[c] = rows_times(to_screen, t->position[c], c == 0);
   }
-  fetch_group(corners, one, RECORD_NORMAL, group);
-  t->orientation = transform_group(corners, one, INSTANCE_NORMAL_ROWS, group, false, t->normal);
-  UNROLL for (int c = 0; c < 3; c++) t->v[c] = group[c][3];
-  t->face_normal = t->normal[0];
-  if (needs & (NEED_FACE_NORMAL | NEED_CENTRE) && kind->kind == MESH_POLYGONS) {
-    // Scaling one edge to unit length keeps the product of two tiny ones from underflowing.
-    Floats3 across = cross3(normalize3(t->position[1]), t->position[2]);
-    t->face_normal = scale3(across, inverse_length3(across) * t->orientation);
-  }
+}
+
+// Scaling one edge to unit length keeps the product of two tiny ones from underflowing.
+INLINE Floats3 face_normal(const Patch *patch, const Triangles *t) {
+  Floats3 across = cross3(normalize3(t->position[1]), t->position[2]);
+  return scale3(across, inverse_length3(across) * patch->instance->orientation);
 }

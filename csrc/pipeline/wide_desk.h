@@ -22,9 +22,11 @@ typedef struct Queue {
   const Bins *bins;
   const Group *group;
   Drain *drain;
-  int count, span_count;
-  _Alignas(64) uint32_t ids[BATCH + LANES];
-  int32_t places[BATCH + LANES]; // x | y << 8 in the tile | a sample that it covers << 16
+  int count, span_count, run_count;
+  uint32_t last_slot;
+  uint16_t run_starts[BATCH + 1]; // a run is the fragments of one cluster
+  _Alignas(64) uint32_t ids[BATCH + 3 * LANES];
+  int32_t places[BATCH + 2 * LANES]; // x | y << 8 in the tile | a sample that it covers << 16
   Span spans[BATCH];
 } Queue;
 
@@ -44,8 +46,19 @@ typedef struct Triangles {
   Floats3 screen[3]; // x·w, y·w and w, in pixels
   Floats3 position[3], normal[3], face_normal;
   Floats u[3], v[3];
-  Floats orientation; // 1, or -1 under a mirror
-} Triangles;
+  } Triangles;
+
+// A cluster's positions, normals and UVs in the renderer's space, by their place in a record.
+typedef struct VertexTable {
+  _Alignas(64) float at[RECORD_BASE][CLUSTER_VERTICES];
+  uint32_t first_id;
+} VertexTable;
+
+// The spans of one cluster, and the next chain of the same group.
+typedef struct Chain {
+  uint32_t slot;
+  uint16_t first, last, next;
+} Chain;
 
 enum { REMEMBERED_TRIANGLES = 4 };
 
@@ -58,12 +71,14 @@ struct Desk {
   Queue queue;
   uint32_t remembered_ids[REMEMBERED_TRIANGLES];
   Triangles remembered[REMEMBERED_TRIANGLES];
+  VertexTable vertex_table;
   Fragments fragments;
   Shading shading;
   Floats depths[TILE_BLOCKS * MAX_SAMPLES];
   Ints ids[TILE_BLOCKS * MAX_SAMPLES], counts[TILE_BLOCKS * MAX_SAMPLES];
   Canvas canvas;
   Span chained[TILE_PIXELS * MAX_SAMPLES + 1];
+  Chain chains[TILE_PIXELS * MAX_SAMPLES + 1];
   uint32_t groups_seen[TILE_PIXELS * MAX_SAMPLES];
 };
 
@@ -73,7 +88,7 @@ void WIDE(queue_begin)(Desk *desk, const Bins *bins, const Group *group, Drain *
 Shading *WIDE(queue_interpolate)(Desk *desk, unsigned needs);
 void WIDE(drain_to_canvas)(Desk *desk);
 
-INLINE void queue_add(Desk *desk, const Span *span, Ints ids, Ints sample) {
+INLINE void queue_add(Desk *desk, const Span *span, uint32_t slot, Ints ids, Ints sample) {
   Queue *queue = &desk->queue;
   int added = __builtin_popcount(span->lanes);
   if (queue->count + added > BATCH) WIDE(queue_flush)(desk);
@@ -84,6 +99,9 @@ INLINE void queue_add(Desk *desk, const Span *span, Ints ids, Ints sample) {
     places = compress_ints(mask_from_bits(span->lanes), places);
   }
   int count = queue->count;
+  queue->run_starts[queue->run_count] = (uint16_t)count;
+  queue->run_count += slot != queue->last_slot || count == 0;
+  queue->last_slot = slot;
   queue->count = count + added;
   queue->spans[queue->span_count++] = *span;
   store_ints(queue->ids + count, ids);

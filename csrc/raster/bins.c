@@ -57,18 +57,12 @@ static void place_items(void *context, size_t begin, size_t end) {
   for (size_t i = begin; i < end; i++) place_item(bins->view, &bins->items[i]);
 }
 
-// Numbers the clusters twice: in drawing order, to share out the work, and by group, for ids.
-static uint64_t number_clusters(Bins *bins, uint32_t group_count) {
-  uint32_t *starts = bins->group_starts;
+static uint64_t number_clusters(Bins *bins) {
   uint64_t total = 0;
-  memset(starts, 0, (group_count + 1) * sizeof *starts);
   for (Item *item = bins->items; item < bins->items + bins->item_count; item++) {
-    item->first_work = (uint32_t)total;
-    item->first_slot = starts[item->group + 1];
-    starts[item->group + 1] += item->cluster_count;
+    item->first_slot = (uint32_t)total;
     total += item->cluster_count;
   }
-  for (uint32_t group = 0; group < group_count; group++) starts[group + 1] += starts[group];
   return total;
 }
 
@@ -76,7 +70,7 @@ static uint32_t item_holding(const Bins *bins, size_t work) {
   uint32_t low = 0, high = bins->item_count;
   while (high - low > 1) {
     uint32_t middle = low + (high - low) / 2;
-    *(bins->items[middle].first_work <= work ? &low : &high) = middle;
+    *(bins->items[middle].first_slot <= work ? &low : &high) = middle;
   }
   return low;
 }
@@ -85,20 +79,20 @@ static void bin_items(void *context, BinChunk *chunk, size_t begin, size_t end) 
   const Bins *bins = context;
   for (uint32_t index = item_holding(bins, begin); begin < end; index++) {
     const Item *item = &bins->items[index];
-    size_t stop = item->first_work + item->cluster_count;
+    size_t stop = item->first_slot + item->cluster_count;
     stop = stop < end ? stop : end;
     if (stop > begin)
       WIDE_PICK(bin_clusters)
-      (bins, chunk, index, (uint32_t)(begin - item->first_work),
-       (uint32_t)(stop - item->first_work));
+      (bins, chunk, index, (uint32_t)(begin - item->first_slot),
+       (uint32_t)(stop - item->first_slot));
     begin = stop;
   }
 }
 
 bool bins_fill(Bins *bins, uint32_t group_count, Error *error) {
-  if (!RESERVE(bins->group_starts, group_count + 1)) return out_of_memory(error);
+  (void)group_count;
   parallel_ranges(place_items, bins, bins->item_count, ITEMS_A_TASK);
-  uint64_t clusters = number_clusters(bins, group_count);
+  uint64_t clusters = number_clusters(bins);
   if (clusters > MAX_SLOTS)
     return FAIL(error, "too much is in view: the limit is %u clusters, about 2 billion triangles",
                 MAX_SLOTS);
@@ -159,6 +153,6 @@ void bins_free(Bins *bins) {
   release(bins->chunks);
   release(bins->items);
   release(bins->slots);
-  release(bins->group_starts);
+  
   *bins = (Bins){0};
 }

@@ -25,12 +25,12 @@ typedef struct Item {
   const void *owner;
   Faces faces;
   float width;    // of lines and points, in pixels
-  uint32_t group; // the items of a group get one range of ids
+  uint32_t group; // the owner's number for it
   bool reported;  // its coverage goes to the tile's Listener and not into the depth buffer
 
   // Set by bins_fill.
   bool mirrored;
-  uint32_t cluster_count, first_slot, first_work;
+  uint32_t cluster_count, first_slot;
   float eye[4]; // in the geometry's coordinates; all 0 where that is not known
   float to_screen[4][4];
 } Item;
@@ -73,7 +73,7 @@ typedef struct Bins {
   Item *items;
   uint32_t item_count;
   ClusterSlot *slots;
-  uint32_t *group_starts; // in slots, with one more for the end
+  
   BinChunk *chunks;
   uint32_t chunk_count;
 } Bins;

@@ -208,7 +208,8 @@ static bool fill_clusters(Builder *builder, Scratch *scratch) {
   size_t run_count = (builder->count + RUN - 1) / RUN;
   builder->runs = scratch_take(scratch, run_count, sizeof(Run));
   builder->run_sources = scratch_take(scratch, builder->count + run_count, 3 * sizeof(uint32_t));
-  result->primitives = allocate(builder->count, sizeof(uint32_t));
+  // A cluster's primitives are read as a table of full size.
+  result->primitives = allocate(builder->count + CLUSTER_PRIMITIVES, sizeof(uint32_t));
   result->faces = allocate(builder->count, sizeof(uint32_t));
   if (scratch->failed || !result->primitives || !result->faces) return false;
   parallel_ranges(fill_run, builder, builder->count, RUN);

@@ -77,7 +77,8 @@ static void fill_clusters(void *context, size_t task, int worker) {
 
 bool geometry_fill(Geometry *geometry, const Mesh *mesh, const Clusters *clusters, Layout layout,
                    const Deformer *deformer) {
-  if (!RESERVE(geometry->records, (size_t)clusters->vertex_count * layout.stride) ||
+  // A cluster's records are read a whole vector at a time.
+  if (!RESERVE(geometry->records, ((size_t)clusters->vertex_count + MAX_LANES) * layout.stride) ||
       !RESERVE(geometry->points, clusters->count) || !RESERVE(geometry->bounds, clusters->count))
     return false;
   geometry->clusters = clusters;

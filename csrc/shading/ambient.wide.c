@@ -65,11 +65,21 @@ static void add_mirror_image(Shading *shading, const Operand *of, Site site, Col
                       load3(rgb, i)));
 }
 
+INLINE Floats3 matte_ambient(const Illumination *illumination, const Operand *of,
+                             const Column *around, int i) {
+  Floats3 matte = mul3(fetch3(of + AMBIENT, i), incoming(illumination, around, i));
+  return scale_add3(matte, fetch(of[OCCLUSION], i), fetch3(of + EMISSIVE, i));
+}
+
 static void blinn_phong_ambient(Shading *shading, const Operand *of, Site site,
                                 const Column *around, Column rgb[3]) {
-  for (int i = 0, count = shading->fragments->count; i < count; i += LANES) {
-    Floats3 matte = mul3(fetch3(of + AMBIENT, i), incoming(shading->illumination, around, i));
-    store3(rgb, i, scale_add3(matte, fetch(of[OCCLUSION], i), fetch3(of + EMISSIVE, i)));
+  int count = shading->fragments->count;
+  if (around || of[AMBIENT].index_mask || of[EMISSIVE].index_mask || of[OCCLUSION].index_mask) {
+    for (int i = 0; i < count; i += LANES)
+      store3(rgb, i, matte_ambient(shading->illumination, of, around, i));
+  } else {
+    Floats3 everywhere = matte_ambient(shading->illumination, of, NULL, 0);
+    for (int i = 0; i < count; i += LANES) store3(rgb, i, everywhere);
   }
   if (of[REFLECTIVITY].index_mask || of[REFLECTIVITY].at[0] != 0)
     add_mirror_image(shading, of, site, rgb);

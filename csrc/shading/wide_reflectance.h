@@ -1,4 +1,4 @@
-// How much of the light from one direction a surface sends to the eye, by model.
+// How much light a glTF metallic-roughness surface sends to the eye.
 //
 // Light is scaled so that a white matte surface facing a light of intensity 1 shows 1, which
 // takes the π out of the usual formulas.
@@ -13,22 +13,6 @@
 typedef struct Angles {
   Floats normal_light, normal_view, light_view;
 } Angles;
-
-// Below this squared cosine to the half vector, a highlight is under 2^-17 and is left out.
-INLINE Floats highlight_threshold(Floats shininess) { return exp2_clamped(-34.0F / shininess); }
-
-// The half vector is never formed: n·h = (n·l + n·v) / |l + v|, and |l + v|² = 2 + 2 l·v.
-INLINE Floats3 blinn_phong(const Operand *of, int i, Angles angles, Mask lit, Floats threshold) {
-  Floats3 reflected = scale3(fetch3(of + BASE, i), angles.normal_light);
-  Floats sum = angles.normal_light + angles.normal_view;
-  Floats squared = sum * absolute(sum), length = mul_add(angles.light_view, splat(2), splat(2));
-  Mask shines = lit & greater(squared, threshold * length);
-  if (!any(shines)) return reflected;
-  Floats cosine_squared = clamp(squared / length, 1e-30F, 1);
-  Floats highlight =
-      exp2_clamped(log2_of_positive(cosine_squared) * fetch(of[SHININESS], i) * 0.5F);
-  return scale_add3(fetch3(of + SPECULAR, i), choose(shines, highlight, splat(0)), reflected);
-}
 
 // What lamps share at one vector of fragments of a glTF metallic-roughness surface.
 typedef struct Microfacets {

@@ -62,7 +62,7 @@ INLINE Site site_in(const Column *slots) {
   return (Site){slots + SLOT_POSITION, slots + SLOT_NORMAL, slots + SLOT_VIEW};
 }
 
-enum { LAMPS_AT_ONCE = 8 };
+
 
 // One batch being shaded, with its working columns.
 typedef struct Shading {
@@ -74,7 +74,7 @@ typedef struct Shading {
   Operand result[4]; // linear, with straight alpha
 
   Floats constants[PROPERTY_COUNT + 1];
-  Column color[4], visible[LAMPS_AT_ONCE];
+  Column color[4], visible, arrival[4];
   Column varied[PROPERTY_COUNT], texels[4], coordinates[6], scratch[6];
   Column corner_color[3], dimmed[6], given_normal[3], world_position[3];
 } Shading;
