@@ -49,10 +49,14 @@ typedef struct Program {
   Cell *cells;     // constants, uniforms and what the set-up makes of them
   char *messages;  // the errors that the body can end with, one after another
   ProgramTexture *textures;
-  int texture_count, uniform_count, output_count;
-  int column_count, loop_cell_count, depth;
+  int texture_count, column_count, loop_cell_count;
+  bool may_fail;
   size_t memory_size;
 } Program;
+
+// The bytes that a worker needs for `column_count` and `loop_cell_count`.
+size_t program_memory_size(const Program *program);
+void program_free(Program *program);
 
 // Readies the textures. Call it before running, outside parallel loops.
 bool program_prepare(const Program *program, Error *error);
