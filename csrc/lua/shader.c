@@ -128,6 +128,15 @@ static int run_surface(lua_State *L) {
   return run_grid(L, grid_points, (Grid){nu + 1, nv + 1, 0, nu, nv, false}, sizeof(Vec3));
 }
 
+static void add_discard(lua_State *L) {
+  static const Type type = {.name = "discard", .plain = true};
+  register_type(L, &type);
+  push_module(L);
+  new_object(L, &type);
+  lua_setfield(L, -2, "discard");
+  lua_pop(L, 1);
+}
+
 void open_shaders(lua_State *L) {
   static const luaL_Reg functions[] = {{"noise", noise}, {"hash", hash}, {NULL, NULL}};
   static const luaL_Reg internal[] = {{"to_color", unpack_color},
@@ -139,5 +148,6 @@ void open_shaders(lua_State *L) {
   register_type(L, &SHADER_INSTANCE_TYPE);
   add_functions(L, functions);
   add_internal_functions(L, internal);
+  add_discard(L);
   open_programs(L);
 }

@@ -2,6 +2,7 @@
 #include "shader/machine.h"
 
 #include "image/environment.h"
+#include "math/vector.h"
 
 // These kernels take one run of items: the shortest that covers the live ones.
 typedef struct Span {
@@ -39,14 +40,32 @@ INSTRUCTION(sample) {
   return operands + 1;
 }
 
-// r, g, b; a unit direction; the angle that a pixel covers; texture
+// The largest value of a live item among the MAX_LANES from `first`, or -1 if none is live.
+static float largest_live(const Level *level, const float *column, int first) {
+  float largest = -1;
+  for (int i = 0; i < level->count; i++) {
+    if (level->at[i] / MAX_LANES != first / MAX_LANES) continue;
+    for (unsigned lanes = level->lanes[i]; lanes; lanes &= lanes - 1) {
+      float value = column[level->at[i] + __builtin_ctz(lanes)];
+      largest = (float)larger(larger(largest, 0), value);
+    }
+  }
+  return largest;
+}
+
+// r, g, b; a unit direction; the angle that a pixel covers; texture; 1 if that is in texels
 INSTRUCTION(sample_around) {
   const Texture *texture = machine->program->textures[operands[7]].texture;
-  Span span = live_span(machine);
-  float *rgb[3], *in[4];
-  open_columns(machine, open_columns(machine, operands, 3, span.first, rgb), 4, span.first, in);
-  WIDE(environment_view)(texture, (const float *const *)in, 0, span.count, rgb);
-  return operands + 8;
+  float unit = operands[8] ? environment_texel_angle(texture) : 1;
+  for (int first = 0; first < machine->batch->count; first += MAX_LANES) {
+    float spread = largest_live(machine->level, machine->columns[operands[6]], first);
+    if (spread < 0) continue;
+    float *rgb[3], *direction[3];
+    open_columns(machine, operands, 3, (size_t)first, rgb);
+    open_columns(machine, operands + 3, 3, (size_t)first, direction);
+    WIDE(environment_view)(texture, (const float *const *)direction, spread * unit, MAX_LANES, rgb);
+  }
+  return operands + 9;
 }
 
 // r, g, b; the columns of a Surface; its model plus 1
