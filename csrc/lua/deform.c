@@ -34,14 +34,16 @@ static int deform_mesh(lua_State *L) {
   return 0;
 }
 
-// deformable_copy(mesh) gives a copy with one value of each attribute a position.
+// deformable_copy(mesh) gives a copy with one value of each attribute a position, and whether it
+// has joints and weights.
 static int deformable_copy(lua_State *L) {
   Mesh *copy = new_object(L, &MESH_TYPE);
   Error error = error_for(L);
   if (!mesh_copy(check_object(L, 1, &MESH_TYPE), copy, &error)) raise_error(L, &error);
   mesh_drop_computed(copy);
   if (!mesh_split_seams(copy, &error)) raise_error(L, &error);
-  return 1;
+  lua_pushboolean(L, mesh_has_own(copy, ATTRIBUTE_JOINTS) && mesh_has_own(copy, ATTRIBUTE_WEIGHTS));
+  return 2;
 }
 
 void open_deform(lua_State *L) {
