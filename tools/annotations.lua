@@ -14,7 +14,7 @@ local function split_type(text)
     if not after and text:sub(at, at) == " " then break end
     at = after or at + 1
   end
-  return text:sub(1, at - 1), (text:sub(at + 1):gsub("^# ?", ""))
+  return text:sub(1, at - 1), text:sub(at + 1)
 end
 
 local function named(text)
@@ -34,14 +34,18 @@ function tags.class(entry, text)
 end
 
 function tags.alias(entry, text) table.insert(entry.aliases, named(text .. " ")) end
-function tags.field(entry, text) table.insert(entry.fields, named(text)) end
+function tags.field(entry, text)
+  if not text:find "^%[" then table.insert(entry.fields, named(text)) end
+end
+
 function tags.param(entry, text) table.insert(entry.params, named(text)) end
 function tags.overload(entry, text) table.insert(entry.overloads, text) end
-function tags.operator(entry, text) table.insert(entry.operators, text) end
+function tags.operator(entry, text) table.insert(entry.operators, text:match "^%a+") end
 
 tags["return"] = function(entry, text)
   local kind, rest = split_type(text)
-  table.insert(entry.returns, { type = kind, about = rest })
+  local name, about = rest:match "^([^%s#]*)[%s#]*(.*)$"
+  table.insert(entry.returns, { name = name, type = kind, about = about })
 end
 
 local function read_code(entry, line, classes)
@@ -75,8 +79,9 @@ function annotations.read(path)
       end
     end
     entry.about = table.concat(about, "\n")
-    local is_bare_module = entry.class == "rast" and #entry.fields == 0
-    if (entry.name or entry.class or entry.aliases[1]) and not is_bare_module then
+    -- A file names a class of another's again in order to add methods to it.
+    local is_repeat = entry.class and entry.about == "" and #entry.fields + #entry.parents == 0
+    if (entry.name or entry.class or entry.aliases[1]) and not is_repeat then
       entries[#entries + 1] = entry
     end
   end

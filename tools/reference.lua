@@ -31,22 +31,22 @@ local function write_table(heading, rows)
   write ""
 end
 
-local function write_function(entry)
-  local results = {}
-  for i, result in ipairs(entry.returns) do
-    results[i] = ("`%s`"):format(result.type)
-      .. (result.about ~= "" and " (%s)" or ""):format(result.about)
+local function write_values(lead, values)
+  for _, value in ipairs(values) do
+    local name = value.name ~= "" and ("*%s* "):format(value.name) or ""
+    write("%s%s`%s`%s", lead, name, value.type, value.about ~= "" and ": " .. value.about or "")
   end
+end
+
+local function write_function(entry)
   local name = entry.name:gsub("^rast%.(%u[%w_]*:)", "%1")
   write("### `%s(%s)`\n\n%s\n", name, entry.arguments, entry.about)
-  for _, param in ipairs(entry.params) do
-    write("- `%s`: `%s`%s", param.name, param.type, param.about ~= "" and ", " .. param.about or "")
-  end
-  if #results > 0 then write("- returns %s", table.concat(results, ", ")) end
+  write_values("- ", entry.params)
+  write_values("- returns ", entry.returns)
   for _, form in ipairs(entry.overloads) do
     write("- also `%s`", form)
   end
-  if #entry.params + #results + #entry.overloads > 0 then write "" end
+  if #entry.params + #entry.returns + #entry.overloads > 0 then write "" end
 end
 
 local function write_type(entry)
