@@ -35,9 +35,11 @@ INLINE void interpolate_tangent(const Setting *setting, const Corners *corners, 
   if (setting->group->layout.tangent)
     fetch_group(corners, one, setting->group->layout.tangent, group);
   const Instance *instance = setting->patch.instance;
-  UNROLL for (int c = 0; c < 3; c++) tangents[c] = rows_times(instance->rows, three_at(group[c]), false);
+  UNROLL for (int c = 0; c < 3; c++) tangents[c] =
+      rows_times(instance->rows, three_at(group[c]), false);
   Floats3 normal = at3(t->normal, w->b, w->c), tangent = at3(tangents, w->b, w->c);
-  tangent = scale_add3(normal, -dot3(normal, tangent) / maximum(dot3(normal, normal), splat(1e-30F)), tangent);
+  tangent = scale_add3(
+      normal, -dot3(normal, tangent) / maximum(dot3(normal, normal), splat(1e-30F)), tangent);
   Floats scale = inverse_length3(tangent) * w->side;
   store3(values + SLOT_TANGENT, i, scale3(tangent, scale));
   store(values[SLOT_TANGENT_SIGN].at + i, sign_of(group[0][3]) * instance->orientation * w->side);
@@ -69,8 +71,8 @@ INLINE void store_slopes(const Setting *setting, const Triangles *t, const Weigh
   }
 }
 
-INLINE void store_details(const Setting *setting,
-                          const Triangles *t, const Weights *w, Ints places, int i) {
+INLINE void store_details(const Setting *setting, const Triangles *t, const Weights *w, Ints places,
+                          int i) {
   const Job *job = setting->job;
   Column *values = setting->fragments->values;
   store(values[SLOT_SCALE].at + i, splat(setting->patch.instance->scale));

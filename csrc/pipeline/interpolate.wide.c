@@ -12,7 +12,8 @@ INLINE void interpolate_vector(const Setting *setting, const Queue *queue, const
     store3(values + SLOT_NORMAL, i, at3(t->normal, w.b, w.c));
     store(values[SLOT_SIDE].at + i, w.side);
   }
-  if (needs & NEED_FACE_NORMAL) store3(values + SLOT_FACE_NORMAL, i, scale3(t->face_normal, w.side));
+  if (needs & NEED_FACE_NORMAL)
+    store3(values + SLOT_FACE_NORMAL, i, scale3(t->face_normal, w.side));
   if (needs & NEED_UV) {
     store(values[SLOT_UV].at + i, at(t->u, &w));
     store(values[SLOT_UV + 1].at + i, at(t->v, &w));
@@ -81,7 +82,8 @@ INLINE void interpolate_run(Desk *desk, const Setting *setting, int i, int end, 
     Ints ids = load_ints(queue->ids + i);
     if (USES_VERTEX_TABLE) {
       if (desk->vertex_table.first_id != patch->first_id) recall_vertex_table(desk, patch);
-      look_up_vertices(patch, &desk->vertex_table, ids, needs & (NEED_UV | NEED_UV_SLOPES), vertices);
+      look_up_vertices(patch, &desk->vertex_table, ids, needs & (NEED_UV | NEED_UV_SLOPES),
+                       vertices);
     } else {
       place_corners(patch, ids, false, vertices);
     }
@@ -98,8 +100,12 @@ INLINE void interpolate_runs(Desk *desk, Setting *setting, unsigned needs, bool 
     int first = queue->run_starts[run];
     uint32_t index = queue->ids[first] >> PRIMITIVE_BITS;
     const ClusterSlot *slot = &queue->bins->slots[index];
-    setting->patch = (Patch){slot->primitives, slot->records, slot->owner, index << PRIMITIVE_BITS,
-                             queue->group->layout.stride, queue->group->projective};
+    setting->patch = (Patch){slot->primitives,
+                             slot->records,
+                             slot->owner,
+                             index << PRIMITIVE_BITS,
+                             queue->group->layout.stride,
+                             queue->group->projective};
     interpolate_run(desk, setting, first, queue->run_starts[run + 1], needs, rare);
   }
 }

@@ -175,7 +175,6 @@ static void set_normal_rows(Instance *instance) {
     vec3_to_floats(vec3_scale(rows[k], area > 0 ? 1 / area : 0), instance->normal_rows[k]);
   instance->orientation = determinant < 0 && !instance->pairing->projective ? -1 : 1;
   instance->scale = sqrtf((float)area);
-  
 }
 
 static void place_instances(void *context, size_t begin, size_t end) {

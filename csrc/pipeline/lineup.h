@@ -25,11 +25,11 @@ typedef struct Pairing {
 } Pairing;
 
 typedef struct Instance {
-  float rows[4][4];        // from the geometry to the renderer's space
+  float rows[4][4]; // from the geometry to the renderer's space
   float normal_rows[3][4];
   float orientation; // -1 under a mirror, else 1
-  float scale; // the mean over directions
-  Mat4 matrix;             // `rows` in double precision
+  float scale;       // the mean over directions
+  Mat4 matrix;       // `rows` in double precision
   const Draw *draw;
   const Pairing *pairing;
 } Instance;

@@ -9,7 +9,7 @@ enum { OPEN_CHAINS = 128 };
 typedef struct Sorting {
   Desk *desk;
   uint32_t span_count, chain_count, group_count;
-  uint32_t slot; // of the span being made
+  uint32_t slot;  // of the span being made
   uint16_t *open; // by slot. Two clusters that collide here merely get more chains.
 } Sorting;
 

@@ -32,7 +32,8 @@ INLINE void find_corners(const Patch *patch, Ints ids, bool one, Corners *corner
   UNROLL for (int lane = 0; lane < lanes; lane++) {
     uint32_t primitive = corners->primitives[lane] = patch->primitives[corners->primitives[lane]];
     UNROLL for (int k = 0; k < 3; k++) {
-      corners->records[k][lane] = patch->records + (size_t)(primitive >> 8 * k & 0xFF) * patch->stride;
+      corners->records[k][lane] =
+          patch->records + (size_t)(primitive >> 8 * k & 0xFF) * patch->stride;
     }
   }
 }

@@ -100,8 +100,9 @@ INLINE Weights locate(const Setting *setting, const Triangles *t, Ints places, M
   if (kind != MESH_POLYGONS) {
     w.side = sign_of(dot3(at3(t->normal, w.b, w.c), towards_eye(setting, t->position[0])));
   } else {
-    w.side = setting->only_side != 0 ? splat(setting->only_side)
-                                     : sign_of(w.side * (setting->facing * setting->patch.instance->orientation));
+    w.side = setting->only_side != 0
+                 ? splat(setting->only_side)
+                 : sign_of(w.side * (setting->facing * setting->patch.instance->orientation));
   }
   return w;
 }

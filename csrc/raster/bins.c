@@ -81,16 +81,13 @@ static void bin_items(void *context, BinChunk *chunk, size_t begin, size_t end) 
     const Item *item = &bins->items[index];
     size_t stop = item->first_slot + item->cluster_count;
     stop = stop < end ? stop : end;
-    if (stop > begin)
-      WIDE_PICK(bin_clusters)
-      (bins, chunk, index, (uint32_t)(begin - item->first_slot),
-       (uint32_t)(stop - item->first_slot));
+    if (stop > begin) WIDE_PICK(bin_clusters)
+    (bins, chunk, index, (uint32_t)(begin - item->first_slot), (uint32_t)(stop - item->first_slot));
     begin = stop;
   }
 }
 
-bool bins_fill(Bins *bins, uint32_t group_count, Error *error) {
-  (void)group_count;
+bool bins_fill(Bins *bins, Error *error) {
   parallel_ranges(place_items, bins, bins->item_count, ITEMS_A_TASK);
   uint64_t clusters = number_clusters(bins);
   if (clusters > MAX_SLOTS)
@@ -153,6 +150,6 @@ void bins_free(Bins *bins) {
   release(bins->chunks);
   release(bins->items);
   release(bins->slots);
-  
+
   *bins = (Bins){0};
 }

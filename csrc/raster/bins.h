@@ -73,14 +73,14 @@ typedef struct Bins {
   Item *items;
   uint32_t item_count;
   ClusterSlot *slots;
-  
+
   BinChunk *chunks;
   uint32_t chunk_count;
 } Bins;
 
 // Makes room for `count` items, for the caller to write and count.
 bool bins_begin(Bins *bins, const View *view, size_t count);
-bool bins_fill(Bins *bins, uint32_t group_count, Error *error);
+bool bins_fill(Bins *bins, Error *error);
 
 // For triangles that belong to no mesh: `produce` adds those of its share of `work` to a chunk.
 typedef void Producer(void *context, BinChunk *chunk, size_t begin, size_t end);

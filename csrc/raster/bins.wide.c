@@ -151,7 +151,7 @@ void WIDE(bin_clusters)(const Bins *bins, BinChunk *chunk, uint32_t item_index, 
         (faces_away(item, bounds) || frustum_excludes(&frustum, bounds->low, bounds->high)))
       continue;
     const Cluster *cluster = &geometry->clusters->list[index];
-    uint32_t slot =  item->first_slot + index;
+    uint32_t slot = item->first_slot + index;
     bins->slots[slot] =
         (ClusterSlot){geometry->clusters->primitives + cluster->first_primitive,
                       geometry->records + (size_t)cluster->first_vertex * geometry->layout.stride,

@@ -70,8 +70,7 @@ bool order_for_painting(Ordering *ordering, const Pass *pass, const Lineup *line
   } else {
     sort_by_translucency(ordering, lineup, lens, zoom);
   }
-  return bins_fill(&ordering->opaque, lineup->group_count, error) &&
-         bins_fill(&ordering->ordered, lineup->group_count, error);
+  return bins_fill(&ordering->opaque, error) && bins_fill(&ordering->ordered, error);
 }
 
 bool order_for_describing(Ordering *ordering, const Pass *pass, const Lineup *lineup,
@@ -83,7 +82,7 @@ bool order_for_describing(Ordering *ordering, const Pass *pass, const Lineup *li
       continue;
     lineup_submit(lineup, i, 1, &ordering->opaque)->reported |= appearance->varying_alpha;
   }
-  return bins_fill(&ordering->opaque, lineup->group_count, error);
+  return bins_fill(&ordering->opaque, error);
 }
 
 void ordering_free(Ordering *ordering) {

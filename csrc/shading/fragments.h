@@ -13,7 +13,7 @@ typedef struct Column {
 enum {
   SLOT_UV2 = SLOT_COUNT,
   SLOT_TANGENT_SIGN = SLOT_UV2 + 2,
-  SLOT_SIDE, // 1 on a front face and -1 on a back one
+  SLOT_SIDE,                         // 1 on a front face and -1 on a back one
   SLOT_FACE_NORMAL,                  // unit, on the viewer's side
   SLOT_SCALE = SLOT_FACE_NORMAL + 3, // from the mesh's units to the world's
   SLOT_WIRE,                         // how much of the pixel a polygon's edge covers

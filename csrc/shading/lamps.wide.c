@@ -33,7 +33,8 @@ static void arrive_from_point(Shading *shading, Lamp lamp, const Column *positio
 static void arrive(Shading *shading, const Lamp *lamp, const Column *position, const float *visible,
                    Arrival *arrival) {
   if (lamp->kind == LIGHT_DIRECTIONAL) {
-    for (int k = 0; k < 3; k++) arrival->direction[k] = constant(&arrival->constants[k], lamp->axis[k]);
+    for (int k = 0; k < 3; k++)
+      arrival->direction[k] = constant(&arrival->constants[k], lamp->axis[k]);
     arrival->strength = visible ? varying(visible) : constant(&arrival->constants[3], 1);
     return;
   }
@@ -142,7 +143,8 @@ void WIDE(lamp_arrival)(Shading *shading, const Lamp *lamp, float *const directi
                         float *const radiance[3]) {
   const Fragments *fragments = shading->fragments;
   Arrival arrival;
-  arrive(shading, lamp, fragments->values + SLOT_POSITION, find_visibility(shading, lamp), &arrival);
+  arrive(shading, lamp, fragments->values + SLOT_POSITION, find_visibility(shading, lamp),
+         &arrival);
   for (int i = 0; i < fragments->count; i += LANES) {
     UNROLL for (int k = 0; k < 3; k++) {
       store(direction[k] + i, fetch(arrival.direction[k], i));
@@ -171,9 +173,10 @@ void WIDE(share_in_shadow)(Shading *shading, Column *share) {
     Arrival arrival;
     arrive(shading, lamp, fragments->values + SLOT_POSITION, NULL, &arrival);
     for (int i = 0; i < fragments->count; i += LANES) {
-      
+
       Floats cosine = dot3(load3(fragments->values + SLOT_NORMAL, i), fetch3(arrival.direction, i));
-      Floats light = maximum(cosine, splat(0)) * fetch(arrival.strength, i) * brightness(lamp->radiance);
+      Floats light =
+          maximum(cosine, splat(0)) * fetch(arrival.strength, i) * brightness(lamp->radiance);
       store(total + i, load(total + i) + light);
       if (visible)
         store(share->at + i, mul_add(light, 1.0F - load(visible + i), load(share->at + i)));

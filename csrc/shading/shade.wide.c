@@ -78,7 +78,8 @@ static void apply_opacity(Shading *shading) {
   float opacity = (float)material->opacity;
   if (!shading->appearance->translucent || !blends || !alpha.index_mask) {
     float own = shading->appearance->translucent && blends ? alpha.at[0] : 1;
-    shading->result[3] = constant(&shading->constants[PROPERTY_COUNT], opacity * (float)lesser(larger(0, own), 1));
+    shading->result[3] =
+        constant(&shading->constants[PROPERTY_COUNT], opacity * (float)lesser(larger(0, own), 1));
     return;
   }
   for (int i = 0; i < shading->fragments->count; i += LANES)

@@ -62,8 +62,6 @@ INLINE Site site_in(const Column *slots) {
   return (Site){slots + SLOT_POSITION, slots + SLOT_NORMAL, slots + SLOT_VIEW};
 }
 
-
-
 // One batch being shaded, with its working columns.
 typedef struct Shading {
   const Appearance *appearance;
