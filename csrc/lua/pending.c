@@ -13,7 +13,6 @@ PENDING(textures)
 PENDING(shaders)
 PENDING(implicit)
 PENDING(scenes)
-PENDING(shadows)
 PENDING(formats)
 PENDING(gltf)
 PENDING(movies)
@@ -24,12 +23,6 @@ PENDING_TYPE(QUAT, "quat", 0)
 PENDING_TYPE(MESH, "mesh", 0)
 PENDING_TYPE(TEXTURE, "texture", 0)
 PENDING_TYPE(SHADER_INSTANCE, "shader instance", 0)
-PENDING_TYPE(SHADOW, "shadow", 0)
-
-__attribute__((weak)) Shadow *push_automatic_shadow(lua_State *L) {
-  lua_pushnil(L);
-  return NULL;
-}
 
 __attribute__((weak)) void program_run_base(void) {}
 __attribute__((weak)) void program_run_avx2(void) {}

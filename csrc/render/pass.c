@@ -4,12 +4,14 @@
 #include "image/environment.h"
 #include "render/order.h"
 #include "render/supersample.h"
+#include "shadow/casting.h"
 
 struct Workspace {
   Crew crew;
   Lineup lineup;
   Ordering ordering;
   Supersampler supersampler;
+  Shadows shadows;
   Lamp *lamps;
 };
 
@@ -139,7 +141,9 @@ static bool paint(Rendering *rendering, Error *error) {
   Job job = job_for(rendering, &view, frame->supersample);
   job.target = target_for(rendering);
   if (!crew_equip(job.crew, workspace->lineup.group_count, 0)) return out_of_memory(error);
-  if (!choose_background(rendering, &job, error) ||
+  Casting casting = {.lights = rendering->pass->lights, .warn = rendering->pass->warn};
+  if (!shadows_cast(&workspace->shadows, &job, workspace->lamps, casting, error) ||
+      !choose_background(rendering, &job, error) ||
       !order_for_painting(&workspace->ordering, rendering->pass, job.lineup, &rendering->lens,
                           &view, job.zoom, error))
     return false;
@@ -187,6 +191,7 @@ void workspace_free(Workspace *workspace) {
   lineup_free(&workspace->lineup);
   ordering_free(&workspace->ordering);
   supersampler_free(&workspace->supersampler);
+  shadows_free(&workspace->shadows);
   release(workspace->lamps);
   release(workspace);
 }
