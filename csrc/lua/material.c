@@ -179,7 +179,7 @@ void instantiate_shader(lua_State *L, int index) {
   ShaderInstance *instance = check_object(L, -1, &SHADER_INSTANCE_TYPE);
   keep(L, index, "shader instance");
   held->material.shader = held->has_shader ? instance : NULL;
-  lua_pop(L, 2);
+  lua_pop(L, 1);
 }
 
 void check_textures_open(lua_State *L, const Material *material) {
