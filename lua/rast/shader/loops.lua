@@ -169,7 +169,7 @@ local function take_waiting(frame, loop)
   return taken
 end
 
-local loops = {}
+local loops = { ENDLESS = ENDLESS }
 
 ---Takes the states that wait inside `loop` to its exits.
 ---@param context rast.shader.Context
