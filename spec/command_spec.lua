@@ -101,6 +101,16 @@ describe("the rast command", function()
       assert.same({ "cube-2.png", "cube.png" }, box:list "out")
     end)
 
+    it("reads materials outside the model's folder only under --root", function()
+      box:run "mkdir inner"
+      box:write("red.mtl", "newmtl a\nKd 1 0 0\n")
+      box:write("inner/card.obj", "mtllib ../red.mtl\nusemtl a\n" .. box:read "cube.obj")
+      assert.matches("outside", select(3, box:rast("render", "inner/card.obj", "--size=16")))
+      succeeds("render", "inner/card.obj", "--size=16", "--root=.")
+      local middle = picture("card.png"):get(7, 9)
+      assert.is_true(middle.r > 4 * middle.b)
+    end)
+
     it("never overwrites a model's texture", function()
       box:write(
         "card.obj",
@@ -110,6 +120,9 @@ describe("the rast command", function()
       rast.texture({ width = 1, height = 1, pixels = "abc\255" }):save(box:path "card.png")
       assert.equal("card-2.png\n", succeeds("render", "card.obj", "--size=16"))
       fails(1, "is an input", "render", "card.obj", "-o", "./card.png")
+      rast.mesh.box(1):save(box:path "card.stl")
+      local written = succeeds("render", "card.stl", "card.obj", "--size=16")
+      assert.equal("card-2.png\ncard-3.png\n", written)
       assert.equal("abc\255", picture("card.png"):pixels())
     end)
   end)

@@ -14,7 +14,7 @@ local function change_meshes(model, change)
 end
 
 return function(options)
-  local model = models.load(options.input, { up = options.up })
+  local model = models.load(options.input, options)
   models.check_output(options.output)
   if models.extension(options.output) == "obj" then
     models.check_output(options.output:sub(1, -4) .. "mtl")

@@ -4,8 +4,8 @@ local failure, models = require "rast.command.failure", require "rast.command.mo
 local COUNTS = { "parts", "meshes", "materials", "vertices", "faces", "triangles" }
 
 -- Geometry is counted as it is drawn: once for each node that uses it.
-local function survey(path)
-  local model = models.load(path)
+local function survey(path, options)
+  local model = models.load(path, options)
   local facts, seen = { file = path, animations = {} }, {}
   for _, name in ipairs(COUNTS) do
     facts[name] = 0
@@ -56,5 +56,5 @@ end
 
 return function(options)
   local format = options.json and as_json or as_text
-  return failure.each(options.models, function(path) print(format(survey(path))) end)
+  return failure.each(options.models, function(path) print(format(survey(path, options))) end)
 end

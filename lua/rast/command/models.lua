@@ -1,5 +1,6 @@
 -- Loading the command's models, and keeping what they are made from safe.
 local core, rast = require "rast.core", require "rast"
+local failure = require "rast.command.failure"
 local files, tree = require "rast.model.files", require "rast.model.tree"
 
 local models = {}
@@ -31,11 +32,27 @@ function models.check_output(path)
 end
 
 ---@param path string
----@param options? table for rast.load
+---@param options table the command's
+---@param size? number
 ---@return rast.Node
-function models.load(path, options)
+function models.load(path, options, size)
   models.protect(path)
-  return rast.load(path, options)
+  return rast.load(path, { size = size, up = options.up, root = options.root })
+end
+
+---Protects the files that a model names in `folder` before its turn comes, by loading it silently.
+---@param path string
+---@param options table the command's
+---@param folder string
+function models.protect_side_files(path, options, folder)
+  local warn = rast.on_warning
+  rast.on_warning = nil
+  local _, problem = pcall(function()
+    local reaches = files.new(path, options.root):holds(core.real_path(folder))
+    if reaches and models.extension(path) ~= "stl" then models.load(path, options) end
+  end)
+  rast.on_warning = warn
+  if failure.is_interrupt(problem) then error(problem, 0) end
 end
 
 ---The nodes that have a mesh.

@@ -19,6 +19,13 @@ local function number(low, high)
   end)
 end
 
+local function count(most)
+  return converter(("a whole number from 0 to %d"):format(most), function(text)
+    local value = text:find "^%d+$" and tonumber(text)
+    return value and value <= most and value
+  end)
+end
+
 local function integers(text, pattern)
   local a, b = text:match(pattern)
   a, b = a and math.tointeger(tonumber(a)), b and math.tointeger(tonumber(b))
@@ -46,6 +53,12 @@ local function background(text)
   return color(text)
 end
 
+local function add_root(command)
+  command
+    :option("--root", "The folder that a model's other files must be in; by default its own.")
+    :argname "FOLDER"
+end
+
 local function add_up(command)
   command:option("--up", "The axis that points up in the file."):choices { "y", "z" }
 end
@@ -53,6 +66,7 @@ end
 local function add_look(command, default_size)
   command:option("--size", "In pixels.", default_size):argname("WxH"):convert(size)
   add_up(command)
+  add_root(command)
   command
     :option("--azimuth", "Degrees round from the front.", "30")
     :argname("A")
@@ -105,16 +119,18 @@ local convert = parser:command("convert", "Write a model in another format, or a
 convert:argument("input", FORMATS):argname "IN"
 convert:argument("output", ".glb or .obj keep the materials; .ply and .stl do not."):argname "OUT"
 convert:flag("--remesh", "Makes the triangles even, first.")
-convert:option("--subdivide", "Levels of smoothing, next."):argname("N"):convert(number(0, 16))
+convert:option("--subdivide", "Levels of smoothing, next."):argname("N"):convert(count(16))
 convert
   :option("--simplify", "The share of triangles to keep, last.")
   :argname("RATIO")
   :convert(number(0, 1))
 add_up(convert)
+add_root(convert)
 
 local info = parser:command("info", "Describe each model.")
 info:argument("models", FORMATS):argname("MODEL"):args "+"
 info:flag("--json", "One line of JSON for each.")
+add_root(info)
 
 local view = parser:command("view", "Show a model or a script in a window, again at each save.")
 view:argument("file", "A model, or a .lua file."):argname "MODEL|SCRIPT"

@@ -4,12 +4,18 @@ local core, models, rast = require "rast.core", require "rast.command.models", r
 
 local PICTURES = require("rast.animate.output").PICTURES
 
--- Names each model's picture after it, but never as another model's, or as one of its textures.
-local function namer_in(folder)
-  local taken = {}
+-- Names each model's picture after it, but never as another model's, or as any model's texture.
+local function namer_in(folder, options)
+  local taken, unread = {}, #options.models > 1 and options.models or {}
   return function(model)
     local stem, copy = folder .. models.name(model), 1
     local path = stem .. ".png"
+    if core.file_status(path) then
+      for _, other in ipairs(unread) do
+        models.protect_side_files(other, options, folder .. ".")
+      end
+      unread = {}
+    end
     while taken[path] or models.is_input(path) do
       copy = copy + 1
       path = ("%s-%d.png"):format(stem, copy)
@@ -19,8 +25,9 @@ local function namer_in(folder)
   end
 end
 
-local function namer_for(output, count)
-  if not output then return namer_in "" end
+local function namer_for(options)
+  local output, count = options.output, #options.models
+  if not output then return namer_in("", options) end
   local is_folder = output:find "/$" or select(3, core.file_status(output))
   if not is_folder and count == 1 then
     return function() return output end
@@ -29,12 +36,12 @@ local function namer_for(output, count)
     error(("%d models need a folder after -o, not the picture %s"):format(count, output), 0)
   end
   core.make_folder(output)
-  return namer_in((output:gsub("/*$", "/", 1)))
+  return namer_in(output:gsub("/*$", "/", 1), options)
 end
 
 return function(options)
   local frame <close> = rast.framebuffer(table.unpack(options.size))
-  local output_for = namer_for(options.output, #options.models)
+  local output_for = namer_for(options)
   for _, path in ipairs(options.models) do
     models.protect(path)
   end

@@ -114,7 +114,7 @@ end
 function Studio.new(path, options)
   local studio = setmetatable({ scene = new_scene(options) }, Studio)
   studio.pivot = studio.scene:add {}
-  studio.model = studio.pivot:add(models.load(path, { size = MODEL_SIZE, up = options.up }))
+  studio.model = studio.pivot:add(models.load(path, options, MODEL_SIZE))
   studio.orbit = Orbit.new(math.rad(options.azimuth), math.rad(options.elevation))
   paint(studio.model, options.color)
   if options.wireframe then Studio.show_edges(studio.model) end
