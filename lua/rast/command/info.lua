@@ -2,6 +2,7 @@
 local failure, models = require "rast.command.failure", require "rast.command.models"
 
 local COUNTS = { "parts", "meshes", "materials", "vertices", "faces", "triangles" }
+local BOUNDS = { "low", "high", "size" }
 
 -- Geometry is counted as it is drawn: once for each node that uses it.
 local function survey(path, options)
@@ -40,7 +41,7 @@ local function as_text(facts)
   for _, name in ipairs(COUNTS) do
     add(name, "%d", facts[name])
   end
-  for _, name in ipairs { "low", "high", "size" } do
+  for _, name in ipairs(BOUNDS) do
     if facts[name] then add(name, "%.9g %.9g %.9g", table.unpack(facts[name])) end
   end
   for _, animation in ipairs(facts.animations) do
@@ -49,12 +50,26 @@ local function as_text(facts)
   return table.concat(lines, "\n")
 end
 
--- lua-cjson writes an empty list as {}. Quotes in strings are escaped, so only the key matches.
+-- lua-cjson would put the keys in any order, and write an empty list as {}.
 local function as_json(facts)
-  return (require("cjson").encode(facts):gsub('"animations":{}', '"animations":[]'))
+  local encode, members, animations = require("cjson").encode, {}, {}
+  for _, names in ipairs { { "file" }, COUNTS, BOUNDS } do
+    for _, name in ipairs(names) do
+      members[#members + 1] = facts[name] and ('"%s":%s'):format(name, encode(facts[name]))
+    end
+  end
+  for i, animation in ipairs(facts.animations) do
+    local name, duration = encode(animation.name), encode(animation.duration)
+    animations[i] = ('{"name":%s,"duration":%s}'):format(name, duration)
+  end
+  return ('{%s,"animations":[%s]}'):format(
+    table.concat(members, ","),
+    table.concat(animations, ",")
+  )
 end
 
 return function(options)
   local format = options.json and as_json or as_text
-  return failure.each(options.models, function(path) print(format(survey(path, options))) end)
+  local function describe(path) print(format(survey(path, options))) end
+  return failure.each(models.expand(options.models), describe)
 end

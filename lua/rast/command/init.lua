@@ -4,8 +4,7 @@ local failure = require "rast.command.failure"
 local USAGE_ERROR, INTERRUPTED = 2, 130
 
 local function run(arguments)
-  local parser = require "rast.command.parser"
-  local parsed, options = parser:pparse(arguments)
+  local parsed, options = require "rast.command.parser"(arguments)
   if not parsed then
     failure.report(options .. "; see rast --help")
     return USAGE_ERROR

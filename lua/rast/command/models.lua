@@ -5,6 +5,7 @@ local files, tree = require "rast.model.files", require "rast.model.tree"
 
 local models = {}
 
+local MODEL_FORMATS = { obj = true, stl = true, ply = true, gltf = true, glb = true }
 local inputs = {}
 
 ---From now on the command refuses to write over this file, under any of its names.
@@ -53,6 +54,29 @@ function models.protect_side_files(path, options, folder)
   end)
   rast.on_warning = warn
   if failure.is_interrupt(problem) then error(problem, 0) end
+end
+
+local function models_in(folder)
+  local paths = {}
+  for _, name in ipairs(core.list_folder(folder)) do
+    local is_model = MODEL_FORMATS[models.extension(name)] and not name:find "^%."
+    if is_model then paths[#paths + 1] = folder:gsub("/*$", "/", 1) .. name end
+  end
+  table.sort(paths)
+  return paths
+end
+
+---Puts in each folder's place the models that are directly in it.
+---@param paths string[]
+---@return string[]
+function models.expand(paths)
+  local expanded = {}
+  for _, path in ipairs(paths) do
+    local found = models_in(path)
+    if #found == 0 then found = { path } end
+    table.move(found, 1, #found, #expanded + 1, expanded)
+  end
+  return expanded
 end
 
 ---The nodes that have a mesh.

@@ -2,6 +2,8 @@
 local argparse, rast = require "argparse", require "rast"
 
 local FORMATS = "OBJ, STL, PLY, glTF or GLB."
+local MANY = "OBJ, STL, PLY, glTF or GLB, or a folder of them."
+local LARGEST_SIDE = 16384
 
 -- Converters give argparse a value, or nil and a message.
 local function converter(expected, convert)
@@ -32,10 +34,10 @@ local function integers(text, pattern)
   return a and b and a > 0 and b > 0 and { a, b }
 end
 
-local size = converter(
-  "a size such as 800x600",
-  function(text) return integers(text, "^(%d+)[xX](%d+)$") or integers(text, "^((%d+))$") end
-)
+local size = converter(("sides up to %d, such as 800x600"):format(LARGEST_SIDE), function(text)
+  local sides = integers(text, "^(%d+)[xX](%d+)$") or integers(text, "^((%d+))$")
+  return sides and math.max(sides[1], sides[2]) <= LARGEST_SIDE and sides
+end)
 
 local range = converter("frames such as 1:100", function(text)
   local frames = integers(text, "^(%d+):(%d+)$") or integers(text, "^((%d+))$")
@@ -94,7 +96,7 @@ parser:flag("--version", "Show the version and exit."):action(function()
 end)
 
 local render = parser:command("render", "Make a picture of each model.")
-render:argument("models", FORMATS):argname("MODEL"):args "+"
+render:argument("models", MANY):argname("MODEL"):args "+"
 render
   :option("-o --output", "A picture, or a folder; by default NAME.png in this one.")
   :argname "OUT"
@@ -128,7 +130,7 @@ add_up(convert)
 add_root(convert)
 
 local info = parser:command("info", "Describe each model.")
-info:argument("models", FORMATS):argname("MODEL"):args "+"
+info:argument("models", MANY):argname("MODEL"):args "+"
 info:flag("--json", "One line of JSON for each.")
 add_root(info)
 
@@ -141,4 +143,21 @@ run:argument("script", "A .lua file."):argname "SCRIPT"
 run:argument("arguments", "For the script; put -- before any that start with -."):args "*"
 run:option("--frames", "Only these frames of its animations."):argname("A:B"):convert(range)
 
-return parser
+-- argparse takes the -30 of `--azimuth -30` for an option, but understands `--azimuth=-30`.
+local function join_negative_angles(arguments)
+  local joined = {}
+  for _, word in ipairs(arguments) do
+    local last = joined[#joined]
+    if arguments[1] ~= "run" and (last == "--azimuth" or last == "--elevation") then
+      joined[#joined] = last .. "=" .. word
+    else
+      joined[#joined + 1] = word
+    end
+  end
+  return joined
+end
+
+---@param arguments string[]
+---@return boolean parsed
+---@return table|string options or else what is wrong
+return function(arguments) return parser:pparse(join_negative_angles(arguments)) end

@@ -28,7 +28,7 @@ end
 local function namer_for(options)
   local output, count = options.output, #options.models
   if not output then return namer_in("", options) end
-  local is_folder = output:find "/$" or select(3, core.file_status(output))
+  local is_folder = models.extension(output) == "" or select(3, core.file_status(output))
   if not is_folder and count == 1 then
     return function() return output end
   end
@@ -41,6 +41,7 @@ end
 
 return function(options)
   local frame <close> = rast.framebuffer(table.unpack(options.size))
+  options.models = models.expand(options.models)
   local output_for = namer_for(options)
   for _, path in ipairs(options.models) do
     models.protect(path)
