@@ -38,7 +38,7 @@ INLINE Floats arc_tangent(Floats y, Floats x) {
                                 -0.0758058028F, 0.0435535652F, -0.0165812001F, 0.00297459448F};
   Floats across = absolute(x), up = absolute(y);
   Mask steep = less(across, up);
-  Floats ratio = choose(steep, across, up) / maximum(splat(0x1p-149F), choose(steep, up, across));
+  Floats ratio = choose(steep, across, up) / maximum(splat(0x1p-126F), choose(steep, up, across));
   Floats square = ratio * ratio;
   Floats angle = mul_add(polynomial(square, terms, 8), square * ratio, ratio);
   angle = choose(steep, (float)M_PI_2 - angle, angle);

@@ -1,6 +1,7 @@
 #include "pipeline/job.h"
 
 #include "base/pool.h"
+#include "base/subnormals.h"
 
 typedef struct Trip {
   const Job *job;
@@ -14,8 +15,10 @@ static void run_tile(void *context, size_t index, int worker) {
   Crew *crew = trip->job->crew;
   bool on_calling_thread = worker == 0;
   if (on_calling_thread && !may_continue(trip->error)) crew->failure = "interrupted";
-  if (!crew->failure)
-    trip->program(trip->job, &crew->workers[worker], trip->first_tile + (int)index);
+  if (crew->failure) return;
+  FloatMode mode = flush_subnormals();
+  trip->program(trip->job, &crew->workers[worker], trip->first_tile + (int)index);
+  set_float_mode(mode);
 }
 
 bool job_run(const Job *job, TileProgram *program, int first_row, int rows, Error *error) {
