@@ -180,6 +180,11 @@ Atlas atlas_design(const Texture *texture, TextureUse use) {
                  .wrap = {texture->wrap[0], texture->wrap[1]}};
 }
 
+bool atlases_alike(const Atlas *a, const Atlas *b) {
+  return a->width == b->width && a->height == b->height && a->filter == b->filter &&
+         a->anisotropy == b->anisotropy && a->wrap[0] == b->wrap[0] && a->wrap[1] == b->wrap[1];
+}
+
 bool texture_prepare(Texture *texture, TextureUse use, Error *error) {
   if (!texture->image.pixels) return FAIL(error, "attempt to use a closed texture");
   if (texture->mapping == MAPPING_CUBE)

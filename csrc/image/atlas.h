@@ -11,7 +11,7 @@
 
 #include "image/texture.h"
 
-enum { BORDER = 2, MAX_LEVELS = 16 };
+enum { BORDER = 2, MAX_LEVELS = 16, MAX_ALIKE = 6 };
 
 typedef enum TexelFormat {
   TEXELS_ROOTS,  // one word: the square roots of red, green and blue in 11, 11 and 10 bits
@@ -75,7 +75,19 @@ WIDE_DECLARE(void, atlas_reduce, Atlas *atlas, Region from, Region to, int x, in
 WIDE_DECLARE(void, atlas_sample, const Atlas *atlas, const Footprints *footprints,
              const int32_t *faces, int count, float *const rgba[4]);
 
+// Whether a lookup weighs the same texels in both.
+bool atlases_alike(const Atlas *a, const Atlas *b);
+
+// Filters up to MAX_ALIKE such atlases with one plan. `rgba` has four columns for each.
+WIDE_DECLARE(void, sample_alike, const Atlas *const *atlases, int atlas_count,
+             const Footprints *footprints, int count, float *const *rgba);
+
 // Uses that would read the same values share the colour's atlas.
 static inline TextureUse distinct_use(const Texture *texture, TextureUse use) {
   return texture->has_alpha || (use == USE_DATA && texture->srgb_assumed) ? use : USE_COLOR;
+}
+
+// NULL until texture_prepare.
+static inline const Atlas *texture_atlas(const Texture *texture, TextureUse use) {
+  return texture->atlases[distinct_use(texture, use)];
 }

@@ -2,8 +2,7 @@
 
 #include "image/prefilter.h"
 #include "image/wide_taps.h"
-#include "math/wide_exponential.h"
-
+#include "math/wide_elementary.h"
 #include "math/wide_vector.h"
 
 typedef struct FacePoint {
@@ -43,25 +42,12 @@ INLINE void aim_at_cube(Lookup *at, int first, Floats3 d, Floats spread, int sid
   store(at->level + first, log2_of_positive(spread * (0.5F * (float)side)));
 }
 
-// The angle of (x, y) from the x axis, as Abramowitz and Stegun's 4.4.49 gives it in one octant.
-INLINE Floats arc_tangent2(Floats y, Floats x) {
-  static const float terms[] = {1.0F,           -0.3333314528F, 0.1999355085F,
-                                -0.1420889944F, 0.1065626393F,  -0.0752896400F,
-                                0.0429096138F,  -0.0161657367F, 0.0028662257F};
-  Floats a = absolute(x), b = absolute(y);
-  Floats ratio = minimum(a, b) / maximum(maximum(a, b), splat(1e-30F));
-  Floats angle = ratio * polynomial(ratio * ratio, terms, 9);
-  angle = choose(greater(b, a), (float)M_PI_2 - angle, angle);
-  angle = choose(less(x, splat(0)), (float)M_PI - angle, angle);
-  return choose(less(y, splat(0)), -angle, angle);
-}
-
 // The picture's centre lies along -Z. Towards the poles a pixel covers more and more columns.
 INLINE void aim_at_panorama(Lookup *at, int first, Floats3 d, Floats spread) {
   const float per_turn = (float)(0.5 / M_PI);
   Floats ring = square_root(mul_add(d.x, d.x, d.z * d.z));
-  store(at->u + first, mul_add(arc_tangent2(d.x, -d.z), splat(per_turn), splat(0.5F)));
-  store(at->v + first, mul_add(arc_tangent2(d.y, ring), splat(2 * per_turn), splat(0.5F)));
+  store(at->u + first, mul_add(arc_tangent(d.x, -d.z), splat(per_turn), splat(0.5F)));
+  store(at->v + first, mul_add(arc_tangent(d.y, ring), splat(2 * per_turn), splat(0.5F)));
   store(at->du + first, spread * per_turn / maximum(ring, splat(1.0F / MAX_ANISOTROPY)));
   store(at->dv + first, spread * (2 * per_turn));
 }
@@ -121,7 +107,7 @@ static void mix_in_sharp(const Texture *texture, const float *const direction[3]
     Floats layer = clamp(load(roughness + first) * (float)LAYERS, 0, 1);
     UNROLL for (int k = 0; k < 3; k++) {
       Floats blurred = load(rgb[k] + first);
-      Floats mixed = mix(load(sharp[k] + first), blurred, layer * layer);
+      Floats mixed = mix(load(sharp[k] + first), blurred, (layer * layer) * (layer * layer));
       store(rgb[k] + first, choose(less(layer, splat(1)), mixed, blurred));
     }
   }

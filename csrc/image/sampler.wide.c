@@ -328,21 +328,48 @@ static void sample_ewa(Taps *taps, const Footprints *at, int count) {
   }
 }
 
+// Whether no pixel covers more than a texel, which leaves the anisotropic filter one probe each.
+static bool is_magnified(const Atlas *atlas, const Footprints *at, int count) {
+  for (int first = 0; first < count; first += LANES) {
+    Steps s = steps_at(atlas, at, first);
+    Floats longer = maximum(squared_length(s.u_x, s.u_y), squared_length(s.v_x, s.v_y));
+    Floats major2_bound = longer + absolute(mul_add(s.u_x, s.v_x, s.u_y * s.v_y));
+    if (any(mask_not(less(major2_bound, splat(0.99F))) & first_lanes(count - first))) return false;
+  }
+  return true;
+}
+
+static void sample(Taps *taps, const Footprints *at, const int32_t *faces, int count) {
+  TextureFilter filter = at->du_dx && !at->level ? taps->atlas->filter : FILTER_BILINEAR;
+  if (filter == FILTER_ANISOTROPIC && is_magnified(taps->atlas, at, count))
+    filter = FILTER_BILINEAR;
+  switch (filter) {
+  case FILTER_TRILINEAR: sample_trilinear(taps, at, count); break;
+  case FILTER_RIPMAP: sample_ripmap(taps, at, count); break;
+  case FILTER_ANISOTROPIC: sample_anisotropic(taps, at, count); break;
+  case FILTER_EWA: sample_ewa(taps, at, count); break;
+  default: sample_chosen_levels(taps, at, faces, count);
+  }
+}
+
 void WIDE(atlas_sample)(const Atlas *atlas, const Footprints *footprints, const int32_t *faces,
                         int count, float *const rgba[4]) {
   Taps taps;
   taps_begin(&taps, atlas);
-  switch (footprints->du_dx && !footprints->level ? atlas->filter : FILTER_BILINEAR) {
-  case FILTER_TRILINEAR: sample_trilinear(&taps, footprints, count); break;
-  case FILTER_RIPMAP: sample_ripmap(&taps, footprints, count); break;
-  case FILTER_ANISOTROPIC: sample_anisotropic(&taps, footprints, count); break;
-  case FILTER_EWA: sample_ewa(&taps, footprints, count); break;
-  default: sample_chosen_levels(&taps, footprints, faces, count);
-  }
+  sample(&taps, footprints, faces, count);
   WIDE(taps_finish)(&taps, count, rgba);
 }
 
 void WIDE(texture_sample)(const Texture *texture, TextureUse use, const Footprints *footprints,
                           int count, float *const rgba[4]) {
-  WIDE(atlas_sample)(texture->atlases[distinct_use(texture, use)], footprints, NULL, count, rgba);
+  WIDE(atlas_sample)(texture_atlas(texture, use), footprints, NULL, count, rgba);
+}
+
+void WIDE(sample_alike)(const Atlas *const *atlases, int atlas_count, const Footprints *footprints,
+                        int count, float *const *rgba) {
+  Taps taps;
+  taps_begin(&taps, atlases[0]);
+  for (int i = 1; i < atlas_count; i++) taps.atlases[taps.atlas_count++] = atlases[i];
+  sample(&taps, footprints, NULL, count);
+  WIDE(taps_finish)(&taps, count, rgba);
 }

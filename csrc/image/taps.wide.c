@@ -73,36 +73,38 @@ INLINE void prefetch_quad(const float *top, const float *bottom, const Quad *qua
       (lane < LANES / 2 ? top : bottom) + (size_t)indices[lane] * (size_t)words_per_texel(format));
 }
 
-INLINE void add_queued(Taps *taps, TexelFormat format, AlphaRole role) {
-  const float *top = taps->atlas->words;
+INLINE void add_queued(Taps *taps, size_t which, TexelFormat format, AlphaRole role) {
+  const float *top = taps->atlases[which]->words;
   const float *bottom = top + (ptrdiff_t)taps->atlas->stride * words_per_texel(format);
   for (size_t i = 0; i < taps->queued; i++) {
     const Quad *quad = &taps->quads[i];
     if (i + LOOKAHEAD < taps->queued) prefetch_quad(top, bottom, quad + LOOKAHEAD, format);
-    Sums sums = {0}, *target = taps->targets[i];
+    Sums sums = {0}, *target = &taps->sums[which][taps->targets[i]];
     add_pair(&sums, top, quad, quad->weights, format, role);
     add_pair(&sums, bottom, quad, quad->weights + 2, format, role);
     UNROLL for (int k = 0; k < 3; k++) target->rgba[k] += sums.rgba[k];
     if (role != ALPHA_IS_ONE) target->rgba[3] += sums.rgba[3];
     target->weight += sums.weight;
   }
-  taps->queued = 0;
 }
 
-INLINE void add_queued_in(Taps *taps, TexelFormat format) {
-  switch (taps->atlas->alpha) {
-  case ALPHA_IS_ONE: add_queued(taps, format, ALPHA_IS_ONE); break;
-  case ALPHA_IS_DATA: add_queued(taps, format, ALPHA_IS_DATA); break;
-  case ALPHA_IS_WEIGHT: add_queued(taps, format, ALPHA_IS_WEIGHT); break;
+INLINE void add_queued_in(Taps *taps, size_t which, TexelFormat format) {
+  switch (taps->atlases[which]->alpha) {
+  case ALPHA_IS_ONE: add_queued(taps, which, format, ALPHA_IS_ONE); break;
+  case ALPHA_IS_DATA: add_queued(taps, which, format, ALPHA_IS_DATA); break;
+  case ALPHA_IS_WEIGHT: add_queued(taps, which, format, ALPHA_IS_WEIGHT); break;
   }
 }
 
 void WIDE(taps_flush)(Taps *taps) {
-  switch (taps->atlas->format) {
-  case TEXELS_ROOTS: add_queued(taps, TEXELS_ROOTS, ALPHA_IS_ONE); break;
-  case TEXELS_SHORTS: add_queued_in(taps, TEXELS_SHORTS); break;
-  case TEXELS_FLOATS: add_queued_in(taps, TEXELS_FLOATS); break;
+  for (size_t i = 0; i < taps->atlas_count; i++) {
+    switch (taps->atlases[i]->format) {
+    case TEXELS_ROOTS: add_queued(taps, i, TEXELS_ROOTS, ALPHA_IS_ONE); break;
+    case TEXELS_SHORTS: add_queued_in(taps, i, TEXELS_SHORTS); break;
+    case TEXELS_FLOATS: add_queued_in(taps, i, TEXELS_FLOATS); break;
+    }
   }
+  taps->queued = 0;
 }
 
 INLINE Floats mean_alpha(const Sums *sums) {
@@ -111,18 +113,22 @@ INLINE Floats mean_alpha(const Sums *sums) {
 }
 
 // A bicubic's negative lobes can overshoot, and can cancel the weight that alpha gives.
-void WIDE(taps_finish)(Taps *taps, int count, float *const rgba[4]) {
-  WIDE(taps_flush)(taps);
-  AlphaRole role = taps->atlas->alpha;
-  const float *full = full_values(taps->atlas->format);
+static void store_means(const Atlas *atlas, const Sums *sums, int count, float *const rgba[4]) {
+  AlphaRole role = atlas->alpha;
+  const float *full = full_values(atlas->format);
   const float scales[3] = {1 / full[0], 1 / full[1], 1 / full[2]};
-  float high = taps->atlas->format == TEXELS_FLOATS ? 1e36F : 1, low = high > 1 ? -high : 0;
-  for (int first = 0; first < count; first += LANES) {
-    const Sums *sums = &taps->sums[first / LANES];
+  float high = atlas->format == TEXELS_FLOATS ? 1e36F : 1, low = high > 1 ? -high : 0;
+  for (int first = 0; first < count; first += LANES, sums++) {
     Floats divisor = role == ALPHA_IS_WEIGHT ? sums->rgba[3] : sums->weight;
     Floats inverse = choose(greater(divisor, splat(0)), 1.0F / divisor, splat(0));
     UNROLL for (int k = 0; k < 3; k++)
         store(rgba[k] + first, clamp(sums->rgba[k] * scales[k] * inverse, low, high));
     if (rgba[3]) store(rgba[3] + first, role == ALPHA_IS_ONE ? splat(1) : mean_alpha(sums));
   }
+}
+
+void WIDE(taps_finish)(Taps *taps, int count, float *const *rgba) {
+  WIDE(taps_flush)(taps);
+  for (size_t i = 0; i < taps->atlas_count; i++)
+    store_means(taps->atlases[i], taps->sums[i], count, rgba + 4 * i);
 }

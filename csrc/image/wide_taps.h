@@ -21,10 +21,11 @@ typedef struct Sums {
 
 typedef struct Taps {
   Quad quads[MAX_QUADS];
-  Sums sums[BATCH / LANES];
-  Sums *targets[MAX_QUADS], *current;
-  const Atlas *atlas;
-  size_t queued;
+  size_t targets[MAX_QUADS], current; // numbers of vectors
+  size_t queued, atlas_count;
+  const Atlas *atlas;              // gives the layout and the filter
+  const Atlas *atlases[MAX_ALIKE]; // each is read at the same quads
+  Sums sums[MAX_ALIKE][BATCH / LANES];
 } Taps;
 
 // A region of the atlas for each lane.
@@ -35,19 +36,24 @@ typedef struct Level {
 
 void WIDE(taps_flush)(Taps *taps);
 
-// Writes the weighted means of the first `count` items. rgba[3] may be NULL.
-void WIDE(taps_finish)(Taps *taps, int count, float *const rgba[4]);
+// Writes the weighted means of the first `count` items, in four columns for each atlas. The
+// fourth may be NULL.
+void WIDE(taps_finish)(Taps *taps, int count, float *const *rgba);
 
 INLINE void taps_begin(Taps *taps, const Atlas *atlas) {
-  taps->atlas = atlas;
+  taps->atlas = taps->atlases[0] = atlas;
+  taps->atlas_count = 1;
   taps->queued = 0;
 }
 
 // Quads now count towards the vector of items that starts at `first`.
 INLINE void taps_turn_to(Taps *taps, int first) {
-  taps->current = &taps->sums[first / LANES];
-  UNROLL for (int k = 0; k < 4; k++) taps->current->rgba[k] = splat(0);
-  taps->current->weight = splat(0);
+  taps->current = (size_t)first / LANES;
+  for (size_t i = 0; i < taps->atlas_count; i++) {
+    Sums *sums = &taps->sums[i][taps->current];
+    UNROLL for (int k = 0; k < 4; k++) sums->rgba[k] = splat(0);
+    sums->weight = splat(0);
+  }
 }
 
 INLINE void add_quad(Taps *taps, Ints index, Floats a, Floats b, Floats c, Floats d) {

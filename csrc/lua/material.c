@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const char *const MODELS[] = {"blinn-phong", "pbr", "unlit", "shadow", NULL};
-static const char *const FREQUENCIES[] = {"phong", "gouraud", "flat", NULL};
+static const char *const FREQUENCIES[] = {"phong", "gouraud", "flat", "faceted", NULL};
 static const char *const CULLS[] = {"none", "back", "front", NULL};
 static const char *const ALPHA_MODES[] = {"auto", "opaque", "blend", NULL};
 

@@ -12,6 +12,7 @@ INLINE void interpolate_vector(const Setting *setting, const Queue *queue, const
     store3(values + SLOT_NORMAL, i, at3(t->normal, w.b, w.c));
     store(values[SLOT_SIDE].at + i, w.side);
   }
+  if (needs & NEED_BEND) store(values[SLOT_BEND].at + i, normal_bend(t, &w));
   if (needs & NEED_FACE_NORMAL)
     store3(values + SLOT_FACE_NORMAL, i, scale3(t->face_normal, w.side));
   if (needs & NEED_UV) {

@@ -77,6 +77,12 @@ INLINE Floats3 slope3(const Floats3 values[3], const Weights *w, int axis) {
   return scale_add3(values[2], w->slopes[axis][1], scale3(values[1], w->slopes[axis][0]));
 }
 
+INLINE Floats normal_bend(const Triangles *t, const Weights *w) {
+  Floats3 right = slope3(t->normal, w, 0), down = slope3(t->normal, w, 1);
+  Floats3 normal = at3(t->normal, w->b, w->c);
+  return (dot3(right, right) + dot3(down, down)) / dot3(normal, normal);
+}
+
 INLINE Floats3 towards_eye(const Setting *setting, Floats3 position) {
   return scale_add3(position, splat(-setting->eye[3]), splat3(setting->eye));
 }

@@ -57,7 +57,7 @@ INLINE Floats3 incoming(const Illumination *illumination, const Column *directed
 static void add_mirror_image(Shading *shading, const Operand *of, Site site, Column rgb[3]) {
   Floats none;
   Column *mirrored = shading->scratch + 3;
-  gather_mirrored(shading, site, constant(&none, 0), mirrored);
+  gather_mirrored(shading, site, filtered_roughness(shading, constant(&none, 0)), mirrored);
   for (int i = 0; i < shading->fragments->count; i += LANES)
     store3(rgb, i,
            scale_add3(incoming(shading->illumination, mirrored, i), fetch(of[REFLECTIVITY], i),
@@ -104,11 +104,21 @@ static void metallic_roughness_ambient(Shading *shading, const Operand *of, Site
   }
 }
 
+// Bare metal scatters no light, so it needs none from around its normal.
+static bool is_all_metal(const Shading *shading, const Properties *properties) {
+  if (properties->model != MODEL_PBR) return false;
+  for (int i = 0, count = shading->fragments->count; i < count; i += LANES)
+    if (any(mask_not(greater_equal(fetch(properties->of[METALLIC], i), splat(1))) &
+            first_lanes(count - i)))
+      return false;
+  return true;
+}
+
 void WIDE(gather_ambient)(Shading *shading, const Properties *properties, Site site,
                           Column rgb[3]) {
   const Texture *environment = shading->illumination->environment;
-  Column *around = environment ? shading->scratch : NULL;
-  if (environment) WIDE(environment_ambient)
+  Column *around = environment && !is_all_metal(shading, properties) ? shading->scratch : NULL;
+  if (around) WIDE(environment_ambient)
   (environment, AS_INPUTS(site.normal), shading->fragments->count, AS_OUTPUTS(around));
   if (properties->model == MODEL_PBR) {
     metallic_roughness_ambient(shading, properties->of, site, around, rgb);

@@ -1,10 +1,8 @@
 #include "shading/appearance.h"
 
-#include "image/texture.h"
+#include "image/atlas.h"
 
 static const Color LIGHT_GREY = {0.62F, 0.62F, 0.62F, 1}, WHITE = {1, 1, 1, 1};
-
-static const unsigned BASE_MAPS = 1 << MAP_COLOR | 1 << MAP_OPACITY;
 
 bool wants_normals(const Material *material) {
   return material->model != MODEL_UNLIT || material->shader;
@@ -73,7 +71,10 @@ static unsigned needs_of_lighting(const Appearance *appearance) {
   if (appearance->traits.shadowed) needs |= NEED_FACE_NORMAL;
   if (has_map(appearance, MAP_NORMAL)) needs |= NEED_TANGENT;
   if (has_map(appearance, MAP_BUMP)) needs |= NEED_SLOPES | NEED_FACE_NORMAL | NEED_DETAILS;
-  if (!appearance->traits.polygons || material->shading == SHADING_PHONG) return needs;
+  if (!appearance->traits.polygons) return needs;
+  bool mirrors = appearance->model == MODEL_PBR || material->reflectivity > 0;
+  if (material->shading == SHADING_PHONG) return mirrors ? needs | NEED_BEND : needs;
+  if (material->shading == SHADING_FACETED) return needs | NEED_FACE_NORMAL;
   return needs | (material->shading == SHADING_FLAT ? NEED_CENTRE : NEED_CORNERS | NEED_DETAILS);
 }
 
@@ -107,6 +108,28 @@ static void find_needs(Appearance *appearance) {
   if (!isnan(material->wireframe.r) && appearance->traits.polygons) appearance->needs |= NEED_WIRE;
 }
 
+static bool maps_alike(const Material *material, MapName first, MapName second) {
+  const Map *a = &material->maps[first], *b = &material->maps[second];
+  bool same = a->second_uvs == b->second_uvs;
+  for (int k = 0; k < 6; k++) same &= a->transform[k / 3][k % 3] == b->transform[k / 3][k % 3];
+  return same && atlases_alike(texture_atlas(a->texture, use_of_map(material, first)),
+                               texture_atlas(b->texture, use_of_map(material, second)));
+}
+
+static bool prepare_maps(Appearance *appearance, Error *error) {
+  const Material *material = appearance->material;
+  for (MapName name = 0; name < MAP_COUNT; name++) {
+    if (!has_map(appearance, name)) continue;
+    if (!texture_prepare(material->maps[name].texture, use_of_map(material, name), error))
+      return false;
+    appearance->alike[name] = 1U << name;
+    for (MapName earlier = 0; earlier < name; earlier++)
+      if (has_map(appearance, earlier) && maps_alike(material, earlier, name))
+        appearance->alike[earlier] |= 1U << name;
+  }
+  return true;
+}
+
 bool appearance_of(const Material *material, Traits traits, Appearance *appearance, Error *error) {
   *appearance = (Appearance){.material = material, .traits = traits, .color = material->color};
   // Lines and points without normals have no side to light.
@@ -120,9 +143,5 @@ bool appearance_of(const Material *material, Traits traits, Appearance *appearan
   appearance->cuts =
       !isnan(material->alpha_cutoff) || (fragment_stage(material) && material->shader->discards);
   find_needs(appearance);
-  for (MapName name = 0; name < MAP_COUNT; name++)
-    if (has_map(appearance, name) &&
-        !texture_prepare(material->maps[name].texture, use_of_map(material, name), error))
-      return false;
-  return true;
+  return prepare_maps(appearance, error);
 }

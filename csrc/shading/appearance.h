@@ -5,6 +5,8 @@
 #include "shading/fragments.h"
 #include "shading/material.h"
 
+enum { BASE_MAPS = 1 << MAP_COLOR | 1 << MAP_OPACITY };
+
 // What the mesh brings.
 typedef struct Traits {
   bool polygons, normals, tangents, second_uvs, colors, translucent_colors;
@@ -17,6 +19,7 @@ typedef struct Appearance {
   Model model;
   Color color;
   unsigned maps;             // a bit for each MapName in use
+  uint16_t alike[MAP_COUNT]; // for each, a bit for the later ones that are looked up alike
   unsigned needs, cut_needs; // Needs, for shading and for cutting out
   bool translucent;          // it is blended over what lies behind
   bool varying_alpha;        // its alpha differs from place to place

@@ -17,6 +17,7 @@ enum {
   SLOT_FACE_NORMAL,                  // unit, on the viewer's side
   SLOT_SCALE = SLOT_FACE_NORMAL + 3, // from the mesh's units to the world's
   SLOT_WIRE,                         // how much of the pixel a polygon's edge covers
+  SLOT_BEND,                         // the squared turn of the normal to the right, plus that down
   FRAGMENT_SLOTS,
   SITE_SLOTS = SLOT_VIEW + 3 // the leading slots, which are all that lighting reads
 };
@@ -35,7 +36,8 @@ typedef enum Need {
   NEED_DETAILS = 1 << 9, // pixel, depth, front, barycentric and scale
   NEED_WIRE = 1 << 10,
   NEED_CORNERS = 1 << 11, // the sites of the triangle's corners
-  NEED_CENTRE = 1 << 12   // the site of its centre, with the face's normal, in corners[0]
+  NEED_CENTRE = 1 << 12,  // the site of its centre, with the face's normal, in corners[0]
+  NEED_BEND = 1 << 13
 } Need;
 
 typedef struct Fragments {

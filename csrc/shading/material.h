@@ -7,7 +7,12 @@ typedef struct Texture Texture;
 typedef struct ShaderInstance ShaderInstance;
 
 typedef enum Model { MODEL_BLINN_PHONG, MODEL_PBR, MODEL_UNLIT, MODEL_SHADOW } Model;
-typedef enum Frequency { SHADING_PHONG, SHADING_GOURAUD, SHADING_FLAT } Frequency;
+typedef enum Frequency {
+  SHADING_PHONG,
+  SHADING_GOURAUD,
+  SHADING_FLAT,
+  SHADING_FACETED // at each pixel, with the face's normal
+} Frequency;
 typedef enum Cull { CULL_NONE, CULL_BACK, CULL_FRONT } Cull;
 
 // How the base colour's alpha is used. By default it blends, unless there is an alpha_cutoff.

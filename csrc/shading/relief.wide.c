@@ -6,10 +6,9 @@
 static void apply_normal_map(Shading *shading) {
   Column *values = shading->fragments->values;
   float scale = (float)shading->appearance->material->normal_scale;
-  WIDE(sample_map)(shading, MAP_NORMAL, NULL, NULL, shading->texels);
   for (int i = 0; i < shading->fragments->count; i += LANES) {
     Floats3 normal = load3(values + SLOT_NORMAL, i), tangent = load3(values + SLOT_TANGENT, i);
-    Floats3 texel = load3(shading->texels, i);
+    Floats3 texel = load3(shading->texels_of[MAP_NORMAL], i);
     Floats along = (texel.x * 2.0F - 1.0F) * scale, across = (texel.y * 2.0F - 1.0F) * scale;
     across *= load(values[SLOT_TANGENT_SIGN].at + i);
     Floats3 bent = scale3(normal, maximum(texel.z * 2.0F - 1.0F, splat(1e-3F)));
@@ -26,6 +25,7 @@ static void height_slope(Shading *shading, int slot, int axis, Column *slope) {
   float texels = hypotf(map->transform[0][axis] * (float)map->texture->image.width,
                         map->transform[1][axis] * (float)map->texture->image.height);
   float *step = shading->scratch[0].at;
+  Column *height = &shading->scratch[3];
   for (int i = 0; i < fragments->count; i += LANES) {
     Floats pixel = maximum(absolute(load(fragments->slopes[0][slot + axis].at + i)),
                            absolute(load(fragments->slopes[1][slot + axis].at + i)));
@@ -33,9 +33,9 @@ static void height_slope(Shading *shading, int slot, int axis, Column *slope) {
     store(slope->at + i, splat(0));
   }
   for (int side = 0; side < 2; side++) {
-    WIDE(sample_map)(shading, MAP_BUMP, axis ? NULL : step, axis ? step : NULL, shading->texels);
+    WIDE(sample_map)(shading, MAP_BUMP, axis ? NULL : step, axis ? step : NULL, height);
     for (int i = 0; i < fragments->count; i += LANES) {
-      Floats half = load(shading->texels[0].at + i) / (2.0F * load(step + i));
+      Floats half = load(height->at + i) / (2.0F * load(step + i));
       store(slope->at + i, load(slope->at + i) + half);
       store(step + i, -load(step + i));
     }
@@ -71,7 +71,22 @@ static void apply_bump_map(Shading *shading) {
   }
 }
 
+static void use_face_normals(Shading *shading) {
+  Column *values = shading->fragments->values;
+  for (int i = 0; i < shading->fragments->count; i += LANES) {
+    Floats3 face = load3(values + SLOT_FACE_NORMAL, i);
+    store3(values + SLOT_NORMAL, i, face);
+    if (!has_map(shading->appearance, MAP_NORMAL)) continue;
+    Floats3 tangent = load3(values + SLOT_TANGENT, i);
+    store3(values + SLOT_TANGENT, i, normalize3(scale_add3(face, -dot3(face, tangent), tangent)));
+  }
+}
+
 void WIDE(apply_relief)(Shading *shading) {
+  const Appearance *appearance = shading->appearance;
+  if (appearance->material->shading == SHADING_FACETED && appearance->needs & NEED_FACE_NORMAL &&
+      appearance->traits.polygons)
+    use_face_normals(shading);
   if (has_map(shading->appearance, MAP_NORMAL)) apply_normal_map(shading);
   if (has_map(shading->appearance, MAP_BUMP)) apply_bump_map(shading);
 }

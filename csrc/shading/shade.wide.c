@@ -1,5 +1,5 @@
 // The order of the steps that colour a batch.
-#include "shading/wide_shading.h"
+#include "shading/wide_reflectance.h"
 
 static void light_site(Shading *shading, const Properties *properties, Site site, Column rgb[3]) {
   WIDE(gather_ambient)(shading, properties, site, rgb);
@@ -24,7 +24,7 @@ static void light_corners(Shading *shading, const Properties *properties, Column
 static const Properties *dim_for_mirror(Shading *shading, const Properties *given,
                                         Properties *dimmed) {
   Operand mirror = given->of[REFLECTIVITY];
-  if (given->model == MODEL_PBR || (!mirror.index_mask && mirror.at[0] == 0)) return given;
+  if (!mirror.index_mask && mirror.at[0] == 0) return given;
   *dimmed = *given;
   for (int k = 0; k < 6; k++) {
     Property property = k < 3 ? BASE + k : AMBIENT + k - 3;
@@ -43,8 +43,14 @@ void WIDE(light_surface)(Shading *shading, const Properties *properties, const C
       store3(rgb, i, add3(fetch3(properties->of + BASE, i), fetch3(properties->of + EMISSIVE, i)));
     return;
   }
-  Properties dimmed;
-  properties = dim_for_mirror(shading, properties, &dimmed);
+  Properties adjusted;
+  if (properties->model == MODEL_PBR) {
+    adjusted = *properties;
+    adjusted.of[ROUGHNESS] = filtered_roughness(shading, properties->of[ROUGHNESS]);
+    properties = &adjusted;
+  } else {
+    properties = dim_for_mirror(shading, properties, &adjusted);
+  }
   unsigned needs = normal ? 0 : shading->appearance->needs;
   Site site = site_in(needs & NEED_CENTRE ? fragments->corners[0] : fragments->values);
   if (normal) site.normal = normal;

@@ -14,6 +14,20 @@ typedef struct Angles {
   Floats normal_light, normal_view, light_view;
 } Angles;
 
+// The normals that one pixel of a curved surface covers are roughness too, and counting them keeps
+// rims and small highlights from sparkling: Tokuyoshi and Kaplanyan, "Improved Geometric Specular
+// Antialiasing". A pixel's variance is taken to be 1/4.
+INLINE Operand filtered_roughness(Shading *shading, Operand roughness) {
+  if (!(shading->appearance->needs & NEED_BEND)) return roughness;
+  const float *bend = shading->fragments->values[SLOT_BEND].at;
+  for (int i = 0, count = shading->fragments->count; i < count; i += LANES) {
+    Floats given = clamp(fetch(roughness, i), 0, 1), alpha = given * given;
+    Floats added = clamp(0.25F * load(bend + i), 0, 0.18F);
+    store(shading->roughness.at + i, square_root(square_root(mul_add(alpha, alpha, added))));
+  }
+  return varying(shading->roughness.at);
+}
+
 // What lamps share at one vector of fragments of a glTF metallic-roughness surface.
 typedef struct Microfacets {
   Floats3 diffuse, head_on; // the second is the mirror reflectance at normal incidence
@@ -34,7 +48,7 @@ INLINE Microfacets microfacets(const Operand *of, int i, Floats normal_view) {
                        alpha * alpha, normal_view, shadowing(normal_view, alpha * alpha)};
 }
 
-// GGX with height-correlated Smith shadowing and Schlick's Fresnel term, as glTF specifies.
+// GGX with height-correlated Smith shadowing and Schlick's Fresnel term, as in glTF.
 INLINE Floats3 metallic_roughness(const Microfacets *m, Angles angles) {
   Floats normal_light = maximum(angles.normal_light, splat(0));
   Floats view_half =
@@ -58,5 +72,6 @@ INLINE void lobe_total(Floats roughness, Floats normal_view, Floats *scale, Floa
   Floats edge = mul_add(minimum(smooth * smooth, exp2_clamped(-9.28F * normal_view)), smooth,
                         mul_add(roughness, splat(-0.0275F), splat(0.0425F)));
   *scale = mul_add(edge, splat(-1.04F), mul_add(roughness, splat(-0.572F), splat(1.04F)));
-  *bias = mul_add(edge, splat(1.04F), mul_add(roughness, splat(0.022F), splat(-0.04F)));
+  *bias = maximum(mul_add(edge, splat(1.04F), mul_add(roughness, splat(0.022F), splat(-0.04F))),
+                  splat(0));
 }

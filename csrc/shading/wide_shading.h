@@ -73,7 +73,9 @@ typedef struct Shading {
 
   Floats constants[PROPERTY_COUNT + 1];
   Column color[4], visible, arrival[4];
-  Column varied[PROPERTY_COUNT], texels[4], coordinates[6], scratch[6];
+  Column varied[PROPERTY_COUNT], coordinates[6], scratch[6], roughness;
+  Column texels[MAP_BUMP + 1][4];
+  const Column *texels_of[MAP_COUNT]; // maps that show one picture share their columns
   Column corner_color[3], dimmed[6], given_normal[3], world_position[3];
 } Shading;
 
@@ -86,10 +88,14 @@ const char *WIDE(cut_out)(Shading *shading, float cutoff, Column *kept);
 // properties.wide.c
 void WIDE(evaluate_base)(Shading *shading);
 void WIDE(evaluate_properties)(Shading *shading);
-void WIDE(sample_map)(Shading *shading, MapName name, const float *du, const float *dv,
-                      Column texels[4]);
 
-// relief.wide.c: bends the fragments' normals by the normal map and the bump map.
+// maps.wide.c. The first sets `texels_of` for each map that has a bit in `maps`. The second reads
+// one map with each lookup moved by `du` and `dv`, if given, in the mesh's coordinates.
+void WIDE(sample_maps)(Shading *shading, unsigned maps);
+void WIDE(sample_map)(Shading *shading, MapName name, const float *du, const float *dv,
+                      Column *red);
+
+// relief.wide.c: bends the fragments' normals by the maps. It follows evaluate_properties.
 void WIDE(apply_relief)(Shading *shading);
 
 // ambient.wide.c sets `rgb`, and lamps.wide.c adds to it.

@@ -8,7 +8,7 @@ local rast = {}
 ---@class rast.MaterialOptions
 ---@field name? string A label, which loaders set and savers write.
 ---@field model? "blinn-phong"|"pbr"|"unlit"|"shadow" How light is reflected; "blinn-phong" by default. "shadow" shows only the shadows that fall on it.
----@field shading? "phong"|"gouraud"|"flat" Whether light is worked out for each pixel (the default), vertex or face.
+---@field shading? "phong"|"gouraud"|"flat"|"faceted" Whether light is worked out for each pixel (the default), vertex or face, or for each pixel with its face's normal.
 ---@field cull? "none"|"back"|"front" The faces to leave out; none by default.
 ---@field color? rast.Color The base colour. Unless given, white with a texture or vertex colours, else light grey.
 ---@field ambient? rast.Color Replaces the base colour in the ambient term.

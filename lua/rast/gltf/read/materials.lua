@@ -78,7 +78,7 @@ return function(document, parts)
     local material = part.material or schema.DEFAULT_MATERIAL
     smooth[material] = smooth[material] or convert(document, material)
     if part.flat and not flat[material] then
-      flat[material] = smooth[material]:clone { shading = "flat" }
+      flat[material] = smooth[material]:clone { shading = "faceted" }
     end
     part.loaded_material = (part.flat and flat or smooth)[material]
   end

@@ -76,7 +76,8 @@ end
 ---@return integer? index nil for an empty mesh
 ---@return rast.Vec3? origin which the positions are offsets from
 return function(builder, mesh, material, deformer)
-  local normals = material.shading == "flat" and "flat" or "smooth"
+  local is_flat = material.shading == "flat" or material.shading == "faceted"
+  local normals = is_flat and "flat" or "smooth"
   local packed = pack(builder, deformer and deformer.rest or mesh, normals, not deformer)
   if packed.count == 0 or packed.indices == "" then return nil end
   local written = add_material(builder, material, packed)
