@@ -1,12 +1,6 @@
 // Direct light: what arrives from each lamp, and what the surface makes of it.
 #include "shading/wide_reflectance.h"
 
-// Directions are columns, or constants for a directional lamp.
-typedef struct Arrival {
-  Operand direction[3], strength; // after falloff and shadow
-  Floats constants[4];
-} Arrival;
-
 // NULL if nothing can hide the lamp.
 static const float *find_visibility(Shading *shading, const Lamp *lamp) {
   if (!lamp->occluder || !shading->appearance->traits.shadowed) return NULL;
@@ -14,141 +8,154 @@ static const float *find_visibility(Shading *shading, const Lamp *lamp) {
   return shading->visible.at;
 }
 
-static void arrive_from_point(Shading *shading, Lamp lamp, const Column *position,
-                              const float *visible) {
-  Column *columns = shading->arrival;
-  for (int i = 0, count = shading->fragments->count; i < count; i += LANES) {
-    Floats3 offset = sub3(splat3(lamp.position), load3(position, i));
-    Floats inverse = inverse_length3(offset), strength = inverse * inverse;
-    store3(columns, i, scale3(offset, inverse));
-    if (lamp.kind == LIGHT_SPOT) {
-      Floats cosine = dot3(offset, splat3(lamp.axis)) * inverse;
-      Floats inside = clamp(mul_add(cosine, splat(lamp.cone_scale), splat(lamp.cone_offset)), 0, 1);
-      strength *= inside * inside;
-    }
-    store(columns[3].at + i, visible ? strength * load(visible + i) : strength);
-  }
-}
+// What reaches a vector of fragments from one lamp. The way there is left at its full length, so
+// that dot products need not wait for the square root.
+typedef struct Arrival {
+  Floats3 way;
+  Floats distance, inverse, strength; // the last after falloff and shadow
+} Arrival;
 
-static void arrive(Shading *shading, const Lamp *lamp, const Column *position, const float *visible,
-                   Arrival *arrival) {
-  if (lamp->kind == LIGHT_DIRECTIONAL) {
-    for (int k = 0; k < 3; k++)
-      arrival->direction[k] = constant(&arrival->constants[k], lamp->axis[k]);
-    arrival->strength = visible ? varying(visible) : constant(&arrival->constants[3], 1);
-    return;
-  }
-  arrive_from_point(shading, *lamp, position, visible);
-  for (int k = 0; k < 3; k++) arrival->direction[k] = varying(shading->arrival[k].at);
-  arrival->strength = varying(shading->arrival[3].at);
-}
-
-// One lamp on one batch.
+// One lamp on one batch, passed by value so that no store can seem to change it.
 typedef struct Exposure {
-  const Operand *of;
+  Lamp lamp;
+  const float *visible;
   Site site;
-  Arrival arrival;
-  Floats3 radiance;
   int count;
-  Column *rgb;
 } Exposure;
 
-INLINE Angles angles_at(Site site, const Operand direction[3], int i) {
-  Floats3 normal = load3(site.normal, i), view = load3(site.view, i), light = fetch3(direction, i);
-  return (Angles){dot3(normal, light), dot3(normal, view), dot3(light, view)};
+static Exposure expose(Shading *shading, const Lamp *lamp, Site site) {
+  return (Exposure){*lamp, find_visibility(shading, lamp), site, shading->fragments->count};
 }
 
-static void add_metallic_roughness(const Exposure *e) {
+INLINE Arrival arrival_at(const Exposure *e, bool directional, int i) {
+  Arrival a = {splat3(e->lamp.axis), splat(1), splat(1), splat(1)};
+  if (!directional) {
+    a.way = sub3(splat3(e->lamp.position), load3(e->site.position, i));
+    a.distance = square_root(maximum(dot3(a.way, a.way), splat(1e-37F)));
+    a.inverse = 1.0F / a.distance;
+    a.strength = a.inverse * a.inverse;
+  }
+  if (!directional && e->lamp.kind == LIGHT_SPOT) {
+    Floats cosine = dot3(a.way, splat3(e->lamp.axis)) * a.inverse;
+    Floats inside =
+        clamp(mul_add(cosine, splat(e->lamp.cone_scale), splat(e->lamp.cone_offset)), 0, 1);
+    a.strength *= inside * inside;
+  }
+  if (e->visible) a.strength *= load(e->visible + i);
+  return a;
+}
+
+INLINE bool is_directional(const Exposure *e) { return e->lamp.kind == LIGHT_DIRECTIONAL; }
+
+static void add_metallic_roughness(Exposure e, const Operand *of, Column rgb[3]) {
+  for (int i = 0; i < e.count; i += LANES) {
+    Arrival a = arrival_at(&e, is_directional(&e), i);
+    Floats3 normal = load3(e.site.normal, i), view = load3(e.site.view, i);
+    Angles angles = {dot3(normal, a.way) * a.inverse, dot3(normal, view),
+                     dot3(view, a.way) * a.inverse};
+    Microfacets surface = microfacets(of, i, angles.normal_view);
+    Floats3 reflected = mul3(metallic_roughness(&surface, angles), splat3(e.lamp.radiance));
+    store3(rgb, i, scale_add3(reflected, a.strength, load3(rgb, i)));
+  }
+}
+
+// Which of a Blinn-Phong surface's properties differ from fragment to fragment.
+typedef enum Variety { PLAIN, VARIED_BASE, ALL_VARIED } Variety;
+
+// Half the shininess if that is a whole number, as it mostly is, or else 0.
+static unsigned whole_exponent(Operand shininess) {
+  float half = shininess.at[0] / 2;
+  return !shininess.index_mask && half >= 1 && half <= 4096 && half == floorf(half) ? (unsigned)half
+                                                                                    : 0;
+}
+
+static Variety variety_of(const Operand *of) {
+  intptr_t base = 0, specular = 0;
+  for (int k = 0; k < 3; k++)
+    base |= of[BASE + k].index_mask, specular |= of[SPECULAR + k].index_mask;
+  if (specular || !whole_exponent(of[SHININESS])) return ALL_VARIED;
+  return base ? VARIED_BASE : PLAIN;
+}
+
+// By squaring, which takes five products for a shininess of 64.
+INLINE Floats whole_power(Floats x, unsigned exponent) {
+  for (; exponent % 2 == 0; exponent /= 2) x *= x;
+  Floats result = x;
+  while (exponent /= 2) {
+    x *= x;
+    if (exponent % 2) result *= x;
+  }
+  return result;
+}
+
+// (n·h)² without forming the half vector: n·h = (n·l + n·v) / |l + v|, and |l + v|² = 2 + 2 l·v.
+INLINE Floats squared_half_cosine(const Arrival *a, Floats facing, Floats3 normal, Floats3 view) {
+  Floats sum = maximum(mul_add(dot3(normal, view), a->distance, facing), splat(0));
+  Floats length = (a->distance + a->distance) * (a->distance + dot3(view, a->way));
+  return minimum(sum * sum / maximum(length, splat(1e-37F)), splat(1));
+}
+
+INLINE void blinn_phong(const Exposure *e, const Operand *of, Column rgb[3], bool directional,
+                        Variety variety) {
+  const Operand base[3] = {of[BASE], of[BASE + 1], of[BASE + 2]};
+  Floats3 radiance = splat3(e->lamp.radiance), diffuse = mul3(fetch3(base, 0), radiance);
+  Floats3 specular = mul3(fetch3(of + SPECULAR, 0), radiance);
+  unsigned exponent = whole_exponent(of[SHININESS]);
   for (int i = 0; i < e->count; i += LANES) {
-    Angles angles = angles_at(e->site, e->arrival.direction, i);
-    Microfacets surface = microfacets(e->of, i, angles.normal_view);
-    Floats3 reflected = mul3(metallic_roughness(&surface, angles), e->radiance);
-    store3(e->rgb, i, scale_add3(reflected, fetch(e->arrival.strength, i), load3(e->rgb, i)));
+    Arrival a = arrival_at(e, directional, i);
+    Floats3 normal = load3(e->site.normal, i);
+    Floats facing = dot3(normal, a.way);
+    Floats strength = choose(greater(facing, splat(0)), a.strength, splat(0));
+    Floats highlight = squared_half_cosine(&a, facing, normal, load3(e->site.view, i));
+    if (variety == ALL_VARIED) {
+      specular = mul3(fetch3(of + SPECULAR, i), radiance);
+      highlight = exp2_clamped(log2_of_positive(highlight) * (fetch(of[SHININESS], i) * 0.5F));
+    } else {
+      highlight = whole_power(highlight, exponent);
+    }
+    if (variety != PLAIN) diffuse = mul3(fetch3(base, i), radiance);
+    Floats3 sum = scale_add3(diffuse, facing * a.inverse * strength, load3(rgb, i));
+    store3(rgb, i, scale_add3(specular, highlight * strength, sum));
   }
 }
 
-// Below this squared cosine to the half vector, a highlight is under 2^-17 and is left out.
-INLINE Floats highlight_threshold(Floats shininess) { return exp2_clamped(-34.0F / shininess); }
-
-// Adds the matte term, and lists the vectors that have a highlight with their squared cosines.
-// The half vector is never formed: n·h = (n·l + n·v) / |l + v|, and |l + v|² = 2 + 2 l·v.
-static int add_matte(const Exposure *e, Operand threshold, int *shining, float *cosines) {
-  const Operand base[3] = {e->of[BASE], e->of[BASE + 1], e->of[BASE + 2]};
-  const Arrival *a = &e->arrival;
-  const Operand direction[3] = {a->direction[0], a->direction[1], a->direction[2]};
-  const Operand strength = a->strength;
-  const Floats3 radiance = e->radiance;
-  const Site site = e->site;
-  Column *rgb = e->rgb;
-  int listed = 0;
-  for (int i = 0, count = e->count; i < count; i += LANES) {
-    Angles angles = angles_at(site, direction, i);
-    Floats matte = maximum(angles.normal_light, splat(0)) * fetch(strength, i);
-    store3(rgb, i, scale_add3(mul3(fetch3(base, i), radiance), matte, load3(rgb, i)));
-    Floats sum = angles.normal_light + angles.normal_view;
-    Floats squared = sum * absolute(sum), length = mul_add(angles.light_view, splat(2), splat(2));
-    Mask shines = greater(matte, splat(0)) & greater(squared, fetch(threshold, i) * length);
-    store(cosines + i, choose(shines, squared / length, splat(0)));
-    shining[listed] = i;
-    listed += any(shines);
-  }
-  return listed;
-}
-
-static void add_blinn_phong(Shading *shading, const Exposure *e, Operand threshold) {
-  int shining[BATCH / LANES + 1];
-  float *cosines = shading->scratch[0].at, *exponents = shading->scratch[1].at;
-  int count = add_matte(e, threshold, shining, cosines);
-  for (int k = 0; k < count; k++) {
-    int i = shining[k];
-    Floats logarithm = log2_of_positive(minimum(load(cosines + i), splat(1)));
-    store(exponents + i, logarithm * (fetch(e->of[SHININESS], i) * 0.5F));
-  }
-  for (int k = 0; k < count; k++) {
-    int i = shining[k];
-    Floats highlight = exp2_clamped(maximum(load(exponents + i), splat(-20)));
-    Floats3 before = load3(e->rgb, i);
-    Floats3 color = mul3(fetch3(e->of + SPECULAR, i), e->radiance);
-    Floats3 after = scale_add3(color, highlight * fetch(e->arrival.strength, i), before);
-    store3(e->rgb, i, choose3(greater(load(cosines + i), splat(0)), after, before));
+INLINE void blinn_phong_of(const Exposure *e, const Operand *of, Column rgb[3], Variety variety) {
+  if (is_directional(e)) {
+    blinn_phong(e, of, rgb, true, variety);
+  } else {
+    blinn_phong(e, of, rgb, false, variety);
   }
 }
 
-static Operand find_threshold(Shading *shading, Operand shininess) {
-  float *thresholds = shading->scratch[2].at;
-  int count = shininess.index_mask ? shading->fragments->count : 1;
-  for (int i = 0; i < count; i += LANES)
-    store(thresholds + i, highlight_threshold(fetch(shininess, i)));
-  return (Operand){thresholds, shininess.index_mask};
+static void add_blinn_phong(Exposure e, const Operand *of, Column rgb[3]) {
+  switch (variety_of(of)) {
+  case PLAIN: blinn_phong_of(&e, of, rgb, PLAIN); break;
+  case VARIED_BASE: blinn_phong_of(&e, of, rgb, VARIED_BASE); break;
+  case ALL_VARIED: blinn_phong_of(&e, of, rgb, ALL_VARIED); break;
+  }
 }
 
 void WIDE(gather_lamps)(Shading *shading, const Properties *properties, Site site, Column rgb[3]) {
   const Illumination *illumination = shading->illumination;
-  Operand threshold = find_threshold(shading, properties->of[SHININESS]);
-  Exposure e;
-  e.of = properties->of, e.site = site, e.count = shading->fragments->count, e.rgb = rgb;
   for (int k = 0; k < illumination->lamp_count; k++) {
-    const Lamp *lamp = &illumination->lamps[k];
-    arrive(shading, lamp, site.position, find_visibility(shading, lamp), &e.arrival);
-    e.radiance = splat3(lamp->radiance);
+    Exposure exposure = expose(shading, &illumination->lamps[k], site);
     if (properties->model == MODEL_PBR) {
-      add_metallic_roughness(&e);
+      add_metallic_roughness(exposure, properties->of, rgb);
     } else {
-      add_blinn_phong(shading, &e, threshold);
+      add_blinn_phong(exposure, properties->of, rgb);
     }
   }
 }
 
 void WIDE(lamp_arrival)(Shading *shading, const Lamp *lamp, float *const direction[3],
                         float *const radiance[3]) {
-  const Fragments *fragments = shading->fragments;
-  Arrival arrival;
-  arrive(shading, lamp, fragments->values + SLOT_POSITION, find_visibility(shading, lamp),
-         &arrival);
-  for (int i = 0; i < fragments->count; i += LANES) {
+  Exposure e = expose(shading, lamp, site_in(shading->fragments->values));
+  for (int i = 0; i < e.count; i += LANES) {
+    Arrival a = arrival_at(&e, is_directional(&e), i);
+    const Floats way[3] = {a.way.x, a.way.y, a.way.z};
     UNROLL for (int k = 0; k < 3; k++) {
-      store(direction[k] + i, fetch(arrival.direction[k], i));
-      store(radiance[k] + i, fetch(arrival.strength, i) * lamp->radiance[k]);
+      store(direction[k] + i, way[k] * a.inverse);
+      store(radiance[k] + i, a.strength * e.lamp.radiance[k]);
     }
   }
 }
@@ -169,14 +176,13 @@ void WIDE(share_in_shadow)(Shading *shading, Column *share) {
   }
   for (const Lamp *lamp = illumination->lamps;
        lamp < illumination->lamps + illumination->lamp_count; lamp++) {
-    const float *visible = find_visibility(shading, lamp);
-    Arrival arrival;
-    arrive(shading, lamp, fragments->values + SLOT_POSITION, NULL, &arrival);
+    Exposure e = expose(shading, lamp, site_in(fragments->values));
+    const float *visible = e.visible;
+    e.visible = NULL;
     for (int i = 0; i < fragments->count; i += LANES) {
-
-      Floats cosine = dot3(load3(fragments->values + SLOT_NORMAL, i), fetch3(arrival.direction, i));
-      Floats light =
-          maximum(cosine, splat(0)) * fetch(arrival.strength, i) * brightness(lamp->radiance);
+      Arrival a = arrival_at(&e, is_directional(&e), i);
+      Floats cosine = dot3(load3(e.site.normal, i), a.way) * a.inverse;
+      Floats light = maximum(cosine, splat(0)) * a.strength * brightness(lamp->radiance);
       store(total + i, load(total + i) + light);
       if (visible)
         store(share->at + i, mul_add(light, 1.0F - load(visible + i), load(share->at + i)));
