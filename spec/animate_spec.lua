@@ -222,6 +222,23 @@ describe("rast.animate", function()
       end)
     end
 
+    it("gives an MP4's encoder the codes of BT.709", function()
+      -- Red, white, blue and green, with the codes that the standard's formulas give.
+      local bars = { "\255\0\0\255", "\255\255\255\255", "\0\0\255\255", "\0\255\0\255" }
+      local codes = { { 63, 102, 240 }, { 235, 128, 128 }, { 32, 240, 118 }, { 173, 42, 26 } }
+      local row = bars[1]:rep(16) .. bars[2]:rep(16) .. bars[3]:rep(16) .. bars[4]:rep(21)
+      local picture = rast.texture { width = 69, height = 15, pixels = row:rep(15) }
+      animate("a.mp4", { frames = { 1, 1 }, draw = function() return picture end })
+      local _, planes = box:run "ffmpeg -v error -i a.mp4 -f rawvideo -pix_fmt yuv420p -"
+      assert.equal(70 * 16 * 3 // 2, #planes)
+      for i, x in ipairs { 8, 24, 40, 68 } do
+        local chroma = 70 * 16 + 35 * 7 + x // 2
+        for plane, at in ipairs { 70 * 15 + x + 1, chroma, chroma + 35 * 8 } do
+          assert.near(codes[i][plane], planes:byte(at + 1), 1)
+        end
+      end
+    end)
+
     it("makes an MP4 of the kind that browsers stream", function()
       animate("a.mp4", { seconds = 1, fps = 30 })
       local entries = "stream=codec_name,pix_fmt,color_space,r_frame_rate,nb_frames"

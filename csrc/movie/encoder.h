@@ -26,6 +26,7 @@ typedef struct Encoding {
   uint32_t chunks_done; // APNG numbers its chunks
   Process *ffmpeg;
   bool keeps_alpha;
+  uint8_t *converted; // a frame as ffmpeg gets it
 } Encoding;
 
 // The slow part of a frame, which any number of threads may do at once.

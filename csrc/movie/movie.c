@@ -211,6 +211,7 @@ void movie_free(Movie *movie) {
   announce_and_unlock(movie);
   for (int i = 0; i < movie->writer_count; i++) pthread_join(movie->writers[i], NULL);
   process_free(movie->encoding.ffmpeg);
+  release(movie->encoding.converted);
   output_abandon(&movie->encoding.output);
   for (int i = 0; i < movie->slot_count; i++) {
     release(movie->slots[i].frame.pixels);
