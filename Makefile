@@ -75,10 +75,11 @@ install: parallel
 ROCKSPEC = $(wildcard rockspec/*.rockspec)
 RELEASE = $(patsubst rockspec/%-1.rockspec,%,$(ROCKSPEC))
 
+# A source rock is a zip of the two. `luarocks pack` would need the archive's absolute address.
 rock:
 	@mkdir -p $(BUILD)
 	git archive --prefix=$(RELEASE)/ --output=$(BUILD)/$(RELEASE).tar.gz HEAD
-	cd $(BUILD) && luarocks --lua-version 5.4 pack "$(CURDIR)/$(ROCKSPEC)"
+	zip -q -j $(BUILD)/$(RELEASE)-1.src.rock $(ROCKSPEC) $(BUILD)/$(RELEASE).tar.gz
 
 IN_TREE = LUA_PATH="$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;$${LUA_PATH:-;}" \
   LUA_CPATH="$(abspath $(BUILD))/?.so;$${LUA_CPATH:-;}"
