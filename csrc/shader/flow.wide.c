@@ -48,11 +48,27 @@ static void drop_finished_vectors(Level *level) {
 
 NARROWING_INSTRUCTIONS(DEFINE_NARROWING)
 
-// scalar, the truth needed to go on, where to go otherwise
-INSTRUCTION(while_scalar) {
-  bool holds = cell_at(machine, operands[0])->exact != 0;
-  return holds == operands[1] ? operands + 3 : machine->program->code + operands[2];
+// `after` has the truth needed to go on, and where to go otherwise.
+INLINE const uint32_t *go_on_if(const Machine *machine, bool holds, const uint32_t *after) {
+  return holds == after[0] ? after + 2 : machine->program->code + after[1];
 }
+
+INLINE double exact(const Machine *machine, uint32_t operand) {
+  return cell_at(machine, operand)->exact;
+}
+
+INSTRUCTION(while_scalar) { return go_on_if(machine, exact(machine, operands[0]) != 0, operands + 1); }
+
+INSTRUCTION(while_scalar_less) {
+  return go_on_if(machine, exact(machine, operands[0]) < exact(machine, operands[1]), operands + 2);
+}
+
+INSTRUCTION(while_scalar_less_equal) {
+  return go_on_if(machine, exact(machine, operands[0]) <= exact(machine, operands[1]), operands + 2);
+}
+
+// where to go
+INSTRUCTION(jump) { return machine->program->code + operands[0]; }
 
 INSTRUCTION(stop) {
   (void)machine, (void)operands;
@@ -77,8 +93,15 @@ INSTRUCTION(leave) {
   return operands;
 }
 
-// the loop's start, the cost of one round, the message for a loop that does not end
+// the loop's start, the cost of one round, the message for a loop that does not end; a count of
+// pairs of columns, and the pairs. Swapping each carries a value on without copying it.
 INSTRUCTION(repeat) {
+  float **columns = machine->columns;
+  for (const uint32_t *pair = operands + 4, *end = pair + 2 * operands[3]; pair < end; pair += 2) {
+    float *first = columns[pair[0]];
+    columns[pair[0]] = columns[pair[1]];
+    columns[pair[1]] = first;
+  }
   machine->budget -= operands[1];
   if (machine->budget < 0) return WIDE(do_fail)(machine, operands + 2);
   return machine->program->code + operands[0];
@@ -107,14 +130,6 @@ INSTRUCTION(keep_column) {
 // result, scalar
 INSTRUCTION(keep_scalar) {
   keep(machine, operands, "s");
-  return operands + 2;
-}
-
-// column, column. This carries a value into a loop's next round without copying it.
-INSTRUCTION(swap) {
-  float *first = machine->columns[operands[0]];
-  machine->columns[operands[0]] = machine->columns[operands[1]];
-  machine->columns[operands[1]] = first;
   return operands + 2;
 }
 

@@ -162,7 +162,8 @@ enum {
 
 // X(name). Each is a function of that name, which describes its operands.
 #define FLOW_INSTRUCTIONS(X)                                                                       \
-  X(stop) X(fail) X(enter) X(leave) X(repeat) X(while_scalar) X(keep_column) X(keep_scalar) X(swap)
+  X(stop) X(fail) X(enter) X(leave) X(jump) X(repeat) X(keep_column) X(keep_scalar) \
+  X(while_scalar) X(while_scalar_less) X(while_scalar_less_equal)
 #define DATA_INSTRUCTIONS(X)                                                                       \
   X(input) X(output) X(fill) X(attach) X(lookup_column) X(lookup_scalar)
 #define CALL_INSTRUCTIONS(X)                                                                       \

@@ -72,6 +72,8 @@ local LOOPS = {
   "do local n = 0 while n < 5 and C do n = n + 1 L end end",
   "do local n = 0 repeat n = n + 1 do L end until n > 3 or C end",
   "for _ = 1, 40 do L end",
+  "for i = 1, 4 do local d = N % 7 if C then a = d + i B break end L end",
+  "for i = 1, 4 do B if C then B return i + N end end",
 }
 
 function Writer:expand(form, depth)

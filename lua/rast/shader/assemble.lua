@@ -3,18 +3,18 @@
 -- The body is first a list of instructions that name nodes. Columns are then given out in one pass,
 -- each reused as soon as its node is dead, so that a batch stays in the first-level cache.
 local core = require "rast.core"
+local emit_loop = require "rast.shader.rounds"
 local lower = require "rast.shader.lower"
 local schedule = require "rast.shader.schedule"
+local varies = require("rast.shader.graph").varies
 
 local CODES, MACHINE = core.machine()
 local BANK_WORKER, NO_COLUMN = 1, 0
-local ROUND_COST = 4
 
 local Assembler = {}
 Assembler.__index = Assembler
 
 local function append(list, more) table.move(more, 1, #more, #list + 1, list) end
-local function varies(value) return type(value) == "table" and value.varying end
 
 -- Returns the operand for the first of `count` new cells.
 function Assembler:new_cells(count, alignment)
@@ -120,64 +120,7 @@ function Assembler:emit_copy(to, from)
   self:emit { CODES[varies(from) and "copy:v" or "copy:s"], to, self:operand(from), defines = { to } }
 end
 
-function Assembler:emit_keep(keep)
-  if not keep.varying then return self:emit_copy(keep, keep[1]) end
-  self:emit { varies(keep[1]) and CODES.keep_column or CODES.keep_scalar, keep, self:operand(keep[1]) }
-end
-
-local function loop_roots(loop)
-  local before, after = table.move(loop.effects, 1, #loop.effects, 1, {}), {}
-  for _, test in ipairs(loop.tests) do
-    append(before, test.operands)
-  end
-  for _, keep in ipairs(loop.keeps) do
-    before[#before + 1] = keep[1]
-  end
-  for i, carried in ipairs(loop.carried) do
-    after[i] = carried.next
-  end
-  return before, after
-end
-
-function Assembler:emit_round(node, done)
-  local loop, top, cost = node.body, {}, ROUND_COST
-  local before, after = schedule.sequences(loop, loop_roots(loop))
-  self:emit { label = top }
-  self:emit_sequence(before)
-  for _, keep in ipairs(loop.keeps) do
-    self:emit_keep(keep)
-  end
-  self:emit_tests(loop.tests, done)
-  self:emit_sequence(after)
-  for _, carried in ipairs(loop.carried) do
-    if carried.varying then
-      self:emit { CODES.swap, carried, carried.next }
-    else
-      self:emit_copy(carried, carried.next)
-    end
-  end
-  for _, inner in ipairs(loop.nodes) do
-    cost = cost + schedule.cost(inner)
-  end
-  self:emit { CODES["repeat"], top, cost, self:message(node.message) }
-end
-
-local EMITTERS = { keep = function() end, result = function() end }
-
-function EMITTERS.loop(self, node)
-  local loop = node.body
-  self:emit { defines = loop.keeps }
-  self:enclose(function(done)
-    self:emit_tests(node.tests, done)
-    for _, carried in ipairs(loop.carried) do
-      self:emit_copy(carried, carried.first)
-    end
-    self:emit_round(node, done)
-  end)
-  for _, list in ipairs { loop.needs, loop.carried, loop.keeps } do
-    self:emit { holds = list }
-  end
-end
+local EMITTERS = { loop = emit_loop, keep = function() end, result = function() end }
 
 function EMITTERS.trap(self, node)
   self:enclose(function(done)

@@ -1,7 +1,8 @@
--- Turns Lua's 83 opcodes into the few steps of steps.lua, and finds a function's loops.
+-- Turns Lua's 83 opcodes into the few steps of steps.lua.
 --
 -- An operand of a step is a register, from 0, or a key of `constants`, below 0. Both kinds of `for`
 -- become loops that test at the top.
+local flow = require "rast.shader.flow"
 local read_dump = require "rast.shader.dump"
 
 ---@class rast.shader.Prototype
@@ -11,12 +12,6 @@ local read_dump = require "rast.shader.dump"
 ---@field loop_at table<integer, rast.shader.Loop> the innermost loop around a step
 ---@field dump rast.shader.Dump
 ---@field file string
-
----@class rast.shader.Loop
----@field first integer
----@field last integer
----@field parent rast.shader.Loop?
----@field live integer how many registers carry values into a round
 
 local OPCODES = {}
 for name in
@@ -164,61 +159,10 @@ end
 
 local bytecode = {}
 
----How many registers hold local variables at a step. Stripped code does not say, so all may.
----@param prototype rast.shader.Prototype
----@param pc integer
----@return integer
-function bytecode.locals_at(prototype, pc)
-  local dump, count = prototype.dump, 0
-  if #dump.lines == 0 then return dump.registers end
-  for _, variable in ipairs(dump.locals) do
-    if variable.first <= pc and pc <= variable.last then count = count + 1 end
-  end
-  return count
-end
-
-local function live_registers(prototype, pc)
-  local step = prototype.steps[pc]
-  if step.op == "count" then return step.at + 3 end
-  return step.op == "iterate" and step.at + 4 or bytecode.locals_at(prototype, pc)
-end
-
--- Returns the last step that jumps back to each start of a loop.
-local function mark_labels(prototype)
-  local last_of = {}
-  local function jump(from, to)
-    prototype.labels[to] = true
-    if to <= from then last_of[to] = from end
-  end
-  for pc, step in ipairs(prototype.steps) do
-    if step.next ~= pc + 1 or step.target then jump(pc, step.next) end
-    if step.target then jump(pc, step.target) end
-  end
-  return last_of
-end
-
--- With goto, two loops can overlap. The earlier one is then stretched around the later.
-local function nest_loops(prototype, last_of)
-  local loop
-  for pc = 1, #prototype.steps do
-    while loop and loop.last < pc do
-      loop = loop.parent
-    end
-    if last_of[pc] then
-      loop = { first = pc, last = last_of[pc], parent = loop, live = live_registers(prototype, pc) }
-      local outer = loop.parent
-      while outer and outer.last < loop.last do
-        outer.last, outer = loop.last, outer.parent
-      end
-    end
-    prototype.loop_at[pc] = loop
-  end
-end
-
 local function decode(dump, file)
   local prototype = { dump = dump, file = file, constants = {}, labels = {}, loop_at = {} }
   prototype.steps = decode_steps(dump, prototype.constants)
-  nest_loops(prototype, mark_labels(prototype))
+  flow.map(prototype)
   return prototype
 end
 

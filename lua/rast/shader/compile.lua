@@ -87,15 +87,22 @@ end
 ---Reads a call to the real function `fn`, and returns its results.
 function compile.call(context, fn, ...) return operators.call(context, context.outside:import(fn), ...) end
 
+local function read(build, frugal)
+  local context = Context.new()
+  context.outside = Outside.new(context.graph, library.functions)
+  context.enter, context.refuse_function, context.frugal = evaluate, library.refuse, frugal
+  return context, context:protect(build, context)
+end
+
 ---Like calling `compile`, but returns nil and a message for a fault in the function.
 ---@param build fun(context: rast.shader.Context): table<integer, rast.shader.Number>
 ---@return rast.shader.Compiled?
 ---@return string?
 function compile.try(build)
-  local context = Context.new()
-  context.outside = Outside.new(context.graph, library.functions)
-  context.enter, context.refuse_function = evaluate, library.refuse
-  local outcome, problem = context:protect(build, context)
+  local context, outcome, problem = read(build, false)
+  if not outcome and problem.cause == "limit" then
+    context, outcome = read(build, true)
+  end
   if not outcome then return nil, problem.message end
   local assembly = assemble(context.graph, outcome[2])
   context.outside:detach()

@@ -18,6 +18,7 @@ local MAX_NESTING = 150 -- of protected calls: Lua allows 200
 ---@field guarded rast.shader.Condition the items that an error raised now is charged to
 ---@field looping rast.shader.Condition the items that entered the innermost loop that was kept
 ---@field frame table? the call being read
+---@field frugal boolean whether to keep loops that would run faster written out
 local Context = {}
 Context.__index = Context
 

@@ -31,10 +31,10 @@ local function run_state(context, frame, pc, state)
   states.jump(context, frame, pc, state)
 end
 
-local function first_waiting(frame, first, last)
-  local found = nil
+local function first_waiting(frame, loop)
+  local found, inside = nil, loop and loop.members or frame.prototype.steps
   for pc in pairs(frame.waiting) do
-    if pc >= first and pc <= (found or last) then found = pc end
+    if inside[pc] and pc <= (found or pc) then found = pc end
   end
   return found
 end
@@ -63,9 +63,8 @@ end
 
 -- Runs every state that waits inside `loop`, or anywhere in the function.
 local function run_range(context, frame, loop)
-  local first, last = loop and loop.first or 1, loop and loop.last or #frame.prototype.steps
   while true do
-    local pc = first_waiting(frame, first, last)
+    local pc = first_waiting(frame, loop)
     if not pc then return end
     local inner = loop_within(frame.prototype, pc, loop)
     if inner then

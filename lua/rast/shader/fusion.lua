@@ -1,6 +1,7 @@
 -- Chooses the instruction for a node that varies: the largest pattern that has a form for its
 -- operands.
 local core = require "rast.core"
+local varies = require("rast.shader.graph").varies
 
 local CODES = core.machine()
 
@@ -69,8 +70,6 @@ for _, list in pairs(forms) do
     return more > 0 or more == 0 and a < b
   end)
 end
-
-local function varies(value) return type(value) == "table" and value.varying end
 
 local function kinds_of(operands)
   local kinds = ""

@@ -132,6 +132,7 @@ end
 
 local function is_node(value) return type(value) == "table" end
 local function is_fixed(value) return type(value) == "number" or value.fixed end
+local function varies(value) return type(value) == "table" and value.varying end
 
 local function apply(op, ...)
   local fields = { op = op, ... }
@@ -235,4 +236,4 @@ end
 ---A product that is 0 whenever a factor is known to be, for the zeros of matrices and derivatives.
 function ops.times(a, b) return (a == 0 or b == 0) and 0.0 or a * b end
 
-return { new = Graph.new, ops = ops, apply = apply, is_fixed = is_fixed }
+return { new = Graph.new, ops = ops, apply = apply, is_fixed = is_fixed, varies = varies }

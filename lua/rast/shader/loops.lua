@@ -162,7 +162,7 @@ end
 local function take_waiting(frame, loop)
   local taken = {}
   for pc, state in pairs(frame.waiting) do
-    if pc >= loop.first and pc <= loop.last then
+    if loop.members[pc] then
       taken[pc], frame.waiting[pc] = state, nil
     end
   end

@@ -3,15 +3,32 @@
 -- `nodes`, `carried` values, `keeps`, and the `needs` that it reads from its parent.
 local core = require "rast.core"
 local fusion = require "rast.shader.fusion"
+local varies = require("rast.shader.graph").varies
 
 local CODES = core.machine()
 
 local function is_live_node(value) return type(value) == "table" and not value.fixed end
-local function varies(value) return type(value) == "table" and value.varying end
 
 local function each_in(list, visit, user)
   for i = 1, #list do
     visit(list[i], user)
+  end
+end
+
+local function assuming(value, known)
+  if known[value] then return known[value] end
+  if not is_live_node(value) or value.op ~= "select" then return value end
+  local mask = assuming(value[1], known)
+  return type(mask) == "number" and assuming(value[mask ~= 0 and 2 or 3], known) or value
+end
+
+-- Gives a keep one operand for each test of its loop: the value for the items that leave there.
+local function split_by_exit(keep)
+  local value, known = table.remove(keep), {}
+  for i, test in ipairs(keep.loop.tests) do
+    known[test[1]] = test.wanted and 0 or 1
+    keep[i] = assuming(value, known)
+    known[test[1]] = test.wanted and 1 or 0
   end
 end
 
@@ -23,6 +40,7 @@ local function count_uses(graph, outputs)
     if user and (user.op == "add" or user.op == "sub") then node.summed = (node.summed or 0) + 1 end
     node.uses = (node.uses or 0) + 1
     if node.uses > 1 then return end
+    if node.op == "keep" then split_by_exit(node) end
     each_in(node, visit, node)
     if node.op == "carried" then each_in({ node.first, node.next }, visit, node) end
     if node.tests then each_in(node.tests, visit) end
@@ -101,9 +119,21 @@ function Lowering:use_all(list, scope)
   end
 end
 
+-- A scalar that only has a fixed amount added can be changed in place.
+local function is_counter(node)
+  local sum = node.next
+  if node.varying or not is_live_node(sum) then return false end
+  return sum.op == "add" and sum[1] == node and not is_live_node(sum[2])
+end
+
 -- A round ends by swapping columns, so each next value needs a column of its own in the loop.
 function Lowering:carry(node)
   local loop, next_value = node.scope, node.next
+  table.insert(prepare(loop).carried, node)
+  if is_counter(node) then
+    node.stride, node.next = next_value[2], nil
+    return self:use(node.first, loop)
+  end
   local is_own = is_live_node(next_value)
     and next_value.scope == loop
     and next_value.op ~= "carried"
@@ -113,7 +143,6 @@ function Lowering:carry(node)
     next_value = self.graph:add { op = "copy", next_value, scope = loop, varying = node.varying }
   end
   node.next, next_value.handed_on = next_value, true
-  table.insert(prepare(loop).carried, node)
   self:use_all({ node.first, next_value }, loop)
 end
 
@@ -128,6 +157,9 @@ function Lowering:choose(node)
     end
   elseif node.varying then
     node.code, node.operands, node.name = fusion(node, self.spreader)
+  elseif op == "test" then
+    local comparison = CODES["while_scalar_" .. node[1].op]
+    node.code, node.operands = comparison, comparison and node[1] or node
   else
     node.code, node.operands = CODES[op .. ":"], node
   end
@@ -140,7 +172,7 @@ function Lowering:visit(node)
   if node.op == "keep" then
     table.insert(prepare(node.loop).keeps, node)
     node.operands = { node.loop.node }
-    self:use(node[1], node.loop)
+    self:use_all(node, node.loop)
   else
     self:choose(node)
     self:use_all(node.operands, node.scope)

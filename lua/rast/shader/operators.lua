@@ -147,7 +147,7 @@ local function on_nodes(context, event, a, b)
   if event == "concat" then
     context:refuse "a shader cannot make a string from a varying number: use the number itself"
   elseif not (graphs.is_fixed(a) and graphs.is_fixed(b)) then
-    context:refuse "bitwise operators need numbers that do not vary: use //, % or rast.hash"
+    context:refuse "bitwise operators need numbers that do not vary: use //, %% or rast.hash"
   end
   if event == "bnot" then return -1 - a end
   return event == "shr" and graphs.apply("shl", a, -b) or graphs.apply(event, a, b)

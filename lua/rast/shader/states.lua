@@ -1,7 +1,7 @@
 -- Where the items are within one call. A state is a set of items at one step, with their registers.
 -- A frame's `waiting` holds states by the step that they wait at: minus a loop's first step once
 -- they have jumped back to it, and RETURNED at the end.
-local bytecode = require "rast.shader.bytecode"
+local flow = require "rast.shader.flow"
 local logic = require "rast.shader.logic"
 local values = require "rast.shader.values"
 
@@ -83,8 +83,8 @@ function states.jump(context, frame, target, state)
     target = -target
   elseif step.op == "close" then
     states.trim(state, step.at)
-  elseif loop and target > loop.last then
-    step.locals = step.locals or bytecode.locals_at(prototype, target)
+  elseif loop and not loop.members[target] then
+    step.locals = step.locals or flow.locals_at(prototype, target)
     states.trim(state, step.locals)
   end
   states.wait(context, frame, target, state)

@@ -9,6 +9,8 @@ local values = require "rast.shader.values"
 
 local both, negate = logic.both, logic.negate
 
+local ZERO_STEP = "'for' step is zero"
+
 local steps = {}
 
 local function read(frame, state, operand)
@@ -224,13 +226,15 @@ function steps.count(context, frame, state, step)
   local now = context:split(loop_number, registers[at], "initial value")
   local limit = context:split(loop_number, registers[at + 1], "limit")
   local stride = context:split(loop_number, registers[at + 2], "step")
-  if stride == 0 then context:fail "'for' step is zero" end
+  if stride == 0 then context:fail(ZERO_STEP) end
   if math.type(stride) == "float" and math.type(now) then now = now + 0.0 end
   registers[at], registers[at + 1], registers[at + 2], registers[at + 3] = now, limit, stride, now
   local within
   if type(stride) == "number" then
     within = stride > 0 and ops.less_equal(now, limit) or ops.less_equal(limit, now)
   else
+    local stuck = both(state.where, logic.holds(ops.equal(stride, 0)))
+    if stuck then context:trap(stuck, context:where() .. ZERO_STEP) end
     within = ops.select(ops.less(0, stride), ops.less_equal(now, limit), ops.less_equal(limit, now))
   end
   return branch(context, frame, state, step, negate(logic.holds(within)))

@@ -73,7 +73,8 @@ end
 -- A key that only counts rounds is known once its loop is written out, which is much cheaper.
 local function prefer_unrolling(context, key, insist)
   local loop = context.graph:reach(key).scope
-  if not key.varying and loop.parent and (insist or not loop.keeps_rolling) then
+  if key.varying or not loop.parent or context.frugal then return end
+  if insist or not loop.keeps_rolling then
     Context.raise("unroll", context:where() .. "this index must be known when compiling", loop)
   end
 end
@@ -153,8 +154,13 @@ end
 
 local function set_varying(context, object, key, value)
   prefer_unrolling(context, key, true)
-  local elsewhere = context.active
-  for _, candidate in ipairs(numeric_keys(context, object)) do
+  local elsewhere, keys = context.active, numeric_keys(context, object)
+  local last = keys[#keys]
+  -- A list whose length varies has room for one more.
+  if last and values.is_present(get_known(context, object, last)) ~= true then
+    keys[#keys + 1] = last + 1
+  end
+  for _, candidate in ipairs(keys) do
     local hit = logic.holds(ops.equal(key, candidate))
     local where = logic.both(elsewhere, hit)
     if where then context:store(object, candidate, value, where) end
@@ -165,10 +171,12 @@ local function set_varying(context, object, key, value)
 end
 
 function tables.set(context, object, key, value)
-  if object.kind == "outside" then
+  if object.real == _G and type(key) == "string" then
+    context:refuse("a shader cannot write to the global '%s': declare it with 'local'", key)
+  elseif object.kind == "outside" then
     context:refuse(
       "a shader cannot write to %s: keep the value in a local variable",
-      object.uniform and "its uniforms" or "a global or a captured table"
+      object.uniform and "its uniforms" or "a captured table"
     )
   end
   if key == nil or key ~= key then context:fail("table index is %s", key and "NaN" or "nil") end

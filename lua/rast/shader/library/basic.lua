@@ -114,7 +114,8 @@ end)
 define.in_lua(function(list, ...)
   local last, place, value = #list + 1, ...
   if select("#", ...) == 1 then
-    place, value = last, place
+    list[last] = ...
+    return
   elseif place < 1 or place > last then
     error "bad argument #2 to 'insert' (position out of bounds)"
   end
