@@ -92,8 +92,20 @@ static void load_block(Desk *desk, int block) {
   desk->canvas.states[block] = BLOCK_WHOLE;
 }
 
+static CanvasMode canvas_mode(const Job *job, bool opaque_only) {
+  if (!opaque_only || job->background.kind != BACKDROP_COLOR || job->target.format != PIXELS_RGBA8)
+    return CANVAS_LAYERED;
+  return job->view->samples > 1 ? CANVAS_MIXED : CANVAS_ENCODED;
+}
+
 // Call once the opaque ids are known: what they hide is never looked up.
-void WIDE(canvas_begin)(Desk *desk) {
+void WIDE(canvas_begin)(Desk *desk, bool opaque_only) {
+  desk->canvas.mode = canvas_mode(desk->job, opaque_only);
+  if (desk->canvas.mode == CANVAS_ENCODED) {
+    Ints blank = encode_background(desk->job);
+    for (int block = 0; block < TILE_BLOCKS; block++) desk->canvas.pixels[block] = blank;
+    return;
+  }
   memset(desk->canvas.states, BLOCK_BLANK, sizeof desk->canvas.states);
   memset(desk->canvas.painted, 0, sizeof desk->canvas.painted);
   Backdrop kind = desk->job->background.kind;

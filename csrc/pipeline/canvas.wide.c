@@ -1,4 +1,5 @@
 // Blending shaded fragments into the tile's colours.
+#include "image/wide_encode.h"
 #include "pipeline/wide_desk.h"
 
 // `source` has premultiplied alpha.
@@ -62,14 +63,63 @@ INLINE void paint_spans(Desk *desk, const Operand given[4], Blend blend, bool op
   }
 }
 
-void WIDE(canvas_paint)(Desk *desk, const Operand rgba[4]) {
+// As a multiple of 2^-20, so that a pixel's sum is exact in whatever order its fragments come.
+INLINE Floats coarsened(Floats color) { return (clamp(color, 0, 1) + 8.0F) - 8.0F; }
+
+INLINE void mix_spans(Desk *desk, const Operand given[3], int samples) {
+  const Operand rgb[3] = {given[0], given[1], given[2]};
+  Canvas *canvas = &desk->canvas;
+  const Span *span = desk->queue.spans, *end = span + desk->queue.span_count;
+  for (int first = 0; span < end; first += __builtin_popcount(span++->lanes)) {
+    Floats share = splat(0), *sums = canvas->colors[0][span->block];
+    UNROLL for (int s = 0; s < samples; s++) {
+      share = choose(mask_from_bits(span->samples[s]), share + 1.0F / (float)samples, share);
+    }
+    Mask begun = mask_from_bits(canvas->painted[span->block]);
+    canvas->painted[span->block] |= span->lanes;
+    UNROLL for (int k = 0; k < 3; k++) {
+      Floats color = coarsened(unpack(span, rgb[k], first));
+      sums[k] = mul_add(color, share, choose(begun, sums[k], splat(0)));
+    }
+    sums[3] = share + choose(begun, sums[3], splat(0));
+  }
+}
+
+INLINE void encode_spans(Desk *desk, const Operand given[3], bool srgb) {
+  const Operand rgb[3] = {given[0], given[1], given[2]};
+  float *encoded = desk->shading.color[3].at;
+  for (int i = 0, count = desk->queue.count; i < count; i += LANES) {
+    Floats rgba[4] = {fetch(rgb[0], i), fetch(rgb[1], i), fetch(rgb[2], i), splat(1)};
+    store_ints(encoded + i, encode_rgba8(rgba, srgb));
+  }
+  const Span *span = desk->queue.spans, *end = span + desk->queue.span_count;
+  for (int first = 0; span < end; first += __builtin_popcount(span++->lanes)) {
+    Ints *pixels = &desk->canvas.pixels[span->block];
+    *pixels = choose_ints(mask_from_bits(span->lanes), (Ints)unpack(span, varying(encoded), first),
+                          *pixels);
+  }
+}
+
+static void paint_layer(Desk *desk, const Operand rgba[4]) {
   bool opaque = !rgba[3].index_mask && rgba[3].at[0] == 1;
   int samples = desk->tile.samples;
   if (desk->blend == BLEND_NONE && opaque) {
     paint_spans(desk, rgba, BLEND_NONE, true, samples);
+  } else if (desk->blend == BLEND_ALPHA && samples == 1) {
+    paint_spans(desk, rgba, BLEND_ALPHA, false, 1);
   } else if (desk->blend == BLEND_ALPHA) {
     paint_spans(desk, rgba, BLEND_ALPHA, false, samples);
   } else {
     paint_spans(desk, rgba, desk->blend, false, samples);
   }
+}
+
+void WIDE(canvas_paint)(Desk *desk, const Operand rgba[4]) {
+  CanvasMode mode = desk->canvas.mode;
+  bool srgb = desk->job->target.srgb;
+  if (mode == CANVAS_LAYERED) paint_layer(desk, rgba);
+  if (mode == CANVAS_MIXED && desk->tile.samples == 4) mix_spans(desk, rgba, 4);
+  if (mode == CANVAS_MIXED && desk->tile.samples == 8) mix_spans(desk, rgba, 8);
+  if (mode == CANVAS_ENCODED && srgb) encode_spans(desk, rgba, true);
+  if (mode == CANVAS_ENCODED && !srgb) encode_spans(desk, rgba, false);
 }

@@ -56,8 +56,7 @@ static const Triangles *recall(Desk *desk, const Setting *setting, uint32_t id) 
 
 static void recall_vertex_table(Desk *desk, const Patch *patch) {
   const ClusterSlot *slot = &desk->queue.bins->slots[patch->first_id >> PRIMITIVE_BITS];
-  const Cluster *cluster = &patch->instance->pairing->geometry->clusters->list[slot->cluster];
-  fill_vertex_table(patch, cluster->vertex_count, &desk->vertex_table);
+  fill_vertex_table(patch, slot->vertex_count, &desk->vertex_table);
   desk->vertex_table.first_id = patch->first_id;
 }
 

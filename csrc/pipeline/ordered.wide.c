@@ -6,19 +6,36 @@
 static const DrawState TRANSLUCENT = {
     TEST_LESS, false, true, BLEND_ALPHA, {.test = TEST_ALWAYS}, {.test = TEST_ALWAYS}};
 
-INLINE void queue_entry(Desk *desk, const Coverage *coverage, int entry, int samples) {
+INLINE void queue_entry(Desk *desk, Tally *tally, const Coverage *coverage, int entry,
+                        int samples) {
   const uint16_t *lanes = coverage->lanes + (size_t)entry * samples;
-  Span span = {.block = coverage->blocks[entry].block, .link = (uint16_t)entry, .whole = true};
+  unsigned in_any = 0, in_all = ALL_LANES;
   Ints sample = splat_int(0);
   for (int s = samples - 1; s >= 0; s--) {
-    span.lanes |= lanes[s];
-    if (samples == 1) break;
-    span.samples[s] = lanes[s];
-    span.whole &= lanes[s] == lanes[0];
+    in_any |= lanes[s], in_all &= lanes[s];
     sample = choose_ints(mask_from_bits(lanes[s]), splat_int(s), sample);
   }
+  if (!in_any) return;
   uint32_t id = coverage->blocks[entry].id;
-  if (span.lanes) queue_add(desk, &span, id >> PRIMITIVE_BITS, splat_int((int32_t)id), sample);
+  Span *span = queue_add(desk, tally, coverage->blocks[entry].block, in_any, id >> PRIMITIVE_BITS,
+                         splat_int((int32_t)id), samples > 1 ? sample : splat_int(0));
+  span->entry = (uint16_t)entry, span->whole = in_any == in_all;
+  for (int s = 0; s < samples && samples > 1; s++) span->samples[s] = lanes[s];
+}
+
+INLINE void queue_entries(Desk *desk, const Coverage *coverage, int samples) {
+  Tally tally = open_tally(&desk->queue);
+  for (int entry = 0, count = coverage->count; entry < count; entry++)
+    queue_entry(desk, &tally, coverage, entry, samples);
+  close_tally(&desk->queue, tally);
+}
+
+static void queue_coverage(Desk *desk, const Coverage *coverage) {
+  if (desk->tile.samples == 1) {
+    queue_entries(desk, coverage, 1);
+  } else {
+    queue_entries(desk, coverage, desk->tile.samples);
+  }
 }
 
 static void drain_cut(Desk *desk) {
@@ -32,7 +49,7 @@ static void drain_cut(Desk *desk) {
        span++) {
     unsigned lanes = mask_bits(greater(unpack(span, varying(kept->at), first), splat(0)));
     lanes |= ~(unsigned)span->lanes;
-    for (int s = 0; s < samples; s++) desk->tile.coverage.lanes[span->link * samples + s] &= lanes;
+    for (int s = 0; s < samples; s++) desk->tile.coverage.lanes[span->entry * samples + s] &= lanes;
     first += __builtin_popcount(span->lanes);
   }
 }
@@ -45,13 +62,12 @@ static const Group *group_of(const Desk *desk, const Coverage *coverage) {
 static void cut_coverage(Desk *desk, const Bins *bins, Coverage *coverage, float cutoff) {
   WIDE(queue_begin)(desk, bins, group_of(desk, coverage), drain_cut);
   desk->cutoff = cutoff;
-  for (int entry = 0; entry < coverage->count; entry++)
-    queue_entry(desk, coverage, entry, desk->tile.samples);
+  queue_coverage(desk, coverage);
   WIDE(queue_flush)(desk);
 }
 
 INLINE void drop_hidden(const Desk *desk, Coverage *coverage, int samples) {
-  for (int entry = 0; entry < coverage->count; entry++) {
+  for (int entry = 0, count = coverage->count; entry < count; entry++) {
     const Floats *stored = desk->depths + (size_t)coverage->blocks[entry].block * samples;
     for (int s = 0, at = entry * samples; s < samples; s++, at++)
       coverage->lanes[at] &= mask_bits(greater(coverage->depths[at], stored[s]));
@@ -64,17 +80,25 @@ static float solid_cutoff(const Appearance *appearance, Solidity solidity) {
   return solidity == SOLID_IF_OPAQUE ? 0.998F : 0.5F * appearance->color.a;
 }
 
-void WIDE(take_cut_outs)(void *context, Coverage *coverage) {
-  Desk *desk = context;
-  int samples = desk->tile.samples;
+INLINE void draw_cut_outs(Desk *desk, Coverage *coverage, int samples) {
   drop_hidden(desk, coverage, samples);
   cut_coverage(desk, desk->job->opaque, coverage,
                solid_cutoff(&group_of(desk, coverage)->appearance, desk->job->solidity));
-  for (int entry = 0; entry < coverage->count; entry++) {
+  Buffers buffers = buffers_of(&desk->tile);
+  for (int entry = 0, count = coverage->count; entry < count; entry++) {
     struct CoveredBlock covered = coverage->blocks[entry];
     for (int s = 0, at = entry * samples; s < samples; s++, at++)
-      affect(buffers_of(&desk->tile), KEEP_NEAREST, covered.block * samples + s,
+      affect(buffers, KEEP_NEAREST, covered.block * samples + s,
              mask_from_bits(coverage->lanes[at]), coverage->depths[at], covered.id, covered.front);
+  }
+}
+
+void WIDE(take_cut_outs)(void *context, Coverage *coverage) {
+  Desk *desk = context;
+  if (desk->tile.samples == 1) {
+    draw_cut_outs(desk, coverage, 1);
+  } else {
+    draw_cut_outs(desk, coverage, desk->tile.samples);
   }
 }
 
@@ -135,7 +159,7 @@ INLINE void draw_in_order(Desk *desk, Coverage *coverage, int samples) {
   if (desk->blend != state->blend) WIDE(queue_flush)(desk);
   WIDE(queue_begin)(desk, job->ordered, group, WIDE(drain_to_canvas));
   desk->blend = state->blend;
-  for (int entry = 0; entry < coverage->count; entry++) queue_entry(desk, coverage, entry, samples);
+  queue_coverage(desk, coverage);
 }
 
 void WIDE(take_in_order)(void *context, Coverage *coverage) {

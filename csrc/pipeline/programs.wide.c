@@ -11,7 +11,7 @@ static Desk *sit_down(const Job *job, Worker *worker, int index) {
   desk->queue.group = NULL;
   desk->queue.bins = NULL;
   desk->queue.count = desk->queue.span_count = desk->queue.run_count = 0;
-  desk->queue.last_slot = 0;
+
   desk->shading.illumination = job->illumination;
   desk->shading.fragments = &desk->fragments;
   desk->shading.shader_memory = worker->shader_memory;
@@ -66,7 +66,7 @@ void WIDE(paint_tile)(const Job *job, Worker *worker, int tile) {
   for (int k = 0; k < job->shadow_count; k++)
     draw_tile_shadow(desk, &job->shadows[k],
                      worker->shadow_lanes + (size_t)k * TILE_BLOCKS * MAX_SAMPLES);
-  WIDE(canvas_begin)(desk);
+  WIDE(canvas_begin)(desk, !ordered);
   if (opaque) WIDE(queue_visible)(desk, WIDE(drain_to_canvas));
   if (ordered) draw_ordered(desk);
   WIDE(canvas_resolve)(desk);

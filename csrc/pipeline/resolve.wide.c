@@ -49,11 +49,6 @@ static void background_for_target(const Job *job, float rgba[4]) {
   rgba[0] = c.r * weight, rgba[1] = c.g * weight, rgba[2] = c.b * weight, rgba[3] = c.a;
 }
 
-static Ints encode_background(const Job *job) {
-  Color c = job->background.color;
-  return encode_rgba8((Floats[]){splat(c.r), splat(c.g), splat(c.b), splat(c.a)}, job->target.srgb);
-}
-
 // Writes single pixels, for float pictures and for drawing over a picture.
 static void resolve_by_pixel(const Desk *desk, int block, const float background[4]) {
   const Job *job = desk->job;
@@ -81,24 +76,35 @@ static void resolve_by_pixel(const Desk *desk, int block, const float background
   }
 }
 
-INLINE void resolve_rows(const Desk *desk, const float background[4], bool srgb) {
+// What the fragments leave of a pixel shows the background.
+INLINE void complete_mix(Floats color[4], const float background[4]) {
+  Floats rest = (1.0F - color[3]) * background[3];
+  UNROLL for (int k = 0; k < 3; k++) color[k] = mul_add(rest, splat(background[k]), color[k]);
+  color[3] += rest;
+}
+
+INLINE void encode_blocks(Desk *desk, const float background[4], bool srgb) {
+  Canvas *canvas = &desk->canvas;
+  Ints blank = encode_background(desk->job);
+  for (int block = 0, count = desk->tile.block_count; block < count; block++) {
+    unsigned painted = canvas->painted[block];
+    canvas->pixels[block] = blank;
+    if (!painted) continue;
+    Floats color[4];
+    average(canvas, block, desk->tile.samples, color);
+    if (canvas->mode == CANVAS_MIXED) complete_mix(color, background);
+    straighten(color, background);
+    canvas->pixels[block] = choose_ints(mask_from_bits(painted), encode_rgba8(color, srgb), blank);
+  }
+}
+
+static void store_pixels(const Desk *desk) {
   const Tile *tile = &desk->tile;
   const Target *target = &desk->job->target;
-  Ints blank = encode_background(desk->job), row[BLOCK_COLUMNS];
-  for (int first = 0; first < tile->block_count; first += BLOCK_COLUMNS) {
-    for (int column = 0; column < BLOCK_COLUMNS; column++) {
-      unsigned painted = desk->canvas.painted[first + column];
-      row[column] = blank;
-      if (!painted) continue;
-      Floats color[4];
-      average(&desk->canvas, first + column, tile->samples, color);
-      straighten(color, background);
-      row[column] = choose_ints(mask_from_bits(painted), encode_rgba8(color, srgb), blank);
-    }
+  for (int first = 0; first < tile->block_count; first += BLOCK_COLUMNS)
     WIDE(store_block_row)
-    (row, tile->width, tile->height - block_y(first),
+    (desk->canvas.pixels + first, tile->width, tile->height - block_y(first),
      target_pixel(target, tile->x, tile->y + block_y(first)), target->stride);
-  }
 }
 
 void WIDE(canvas_resolve)(Desk *desk) {
@@ -108,11 +114,12 @@ void WIDE(canvas_resolve)(Desk *desk) {
   if (job->target.format == PIXELS_FLOAT || job->background.kind == BACKDROP_KEEP) {
     for (int block = 0; block < desk->tile.block_count; block++)
       resolve_by_pixel(desk, block, background);
-  } else if (job->target.srgb) {
-    resolve_rows(desk, background, true);
-  } else {
-    resolve_rows(desk, background, false);
+    return;
   }
+  bool encoded = desk->canvas.mode == CANVAS_ENCODED;
+  if (!encoded && job->target.srgb) encode_blocks(desk, background, true);
+  if (!encoded && !job->target.srgb) encode_blocks(desk, background, false);
+  store_pixels(desk);
 }
 
 void WIDE(fill_with_background)(const Job *job, const Tile *tile) {

@@ -4,49 +4,43 @@
 
 enum { OPEN_CHAINS = 128 };
 
-// Spans are chained by cluster and the chains by group, so that a batch is full even where
+// Links are chained by cluster and the chains by group, so that a batch is full even where
 // materials alternate, and a vector seldom straddles two clusters.
 typedef struct Sorting {
   Desk *desk;
-  uint32_t span_count, chain_count, group_count;
-  uint32_t slot;  // of the span being made
+  uint32_t link_count, chain_count, group_count;
   uint16_t *open; // by slot. Two clusters that collide here merely get more chains.
 } Sorting;
 
+// The first link is 0, and only takes the writes that have no link before them.
 INLINE uint16_t start_chain(Sorting *sorting, uint32_t slot) {
   Desk *desk = sorting->desk;
-  const Bins *bins = desk->job->opaque;
-  const ClusterSlot *cluster = &bins->slots[slot];
-  uint32_t group = bins->items[cluster->item].group, *head = &desk->worker->first_chains[group];
-  if (!*head) desk->groups_seen[sorting->group_count++] = group;
+  uint32_t group = desk->job->opaque->slots[slot].group, *head = &desk->worker->first_chains[group];
+  desk->groups_seen[sorting->group_count] = group;
+  sorting->group_count += !*head;
   desk->chains[++sorting->chain_count] =
-      (Chain){slot, (uint16_t)(sorting->span_count + 1), .next = (uint16_t)*head};
+      (Chain){slot, (uint16_t)(sorting->link_count + 1), .next = (uint16_t)*head};
   *head = sorting->chain_count;
   return (uint16_t)*head;
 }
 
-INLINE Span *chain_span(Sorting *sorting) {
+INLINE void chain_link(Sorting *sorting, uint32_t slot, Link link) {
   Desk *desk = sorting->desk;
-  uint16_t *open = &sorting->open[sorting->slot * 0x9E3779B1 / (UINT32_MAX / OPEN_CHAINS + 1)];
-  if (desk->chains[*open].slot != sorting->slot) *open = start_chain(sorting, sorting->slot);
+  uint16_t *open = &sorting->open[slot * 0x9E3779B1 / (UINT32_MAX / OPEN_CHAINS + 1)];
+  if (desk->chains[*open].slot != slot) *open = start_chain(sorting, slot);
   Chain *chain = &desk->chains[*open];
-  uint16_t index = (uint16_t)++sorting->span_count;
-  desk->chained[chain->last].link = index;
+  uint16_t index = (uint16_t)++sorting->link_count;
+  desk->links[index] = link;
+  desk->links[chain->last].next = index;
   chain->last = index;
-  return &desk->chained[index];
 }
 
-// `covers` has the lanes of each sample that show the same primitive as `sample` does.
-INLINE void chain_by_cluster(Sorting *sorting, int block, int sample, const Ints *ids,
-                             unsigned lanes, const unsigned *covers, int samples) {
+INLINE void chain_by_cluster(Sorting *sorting, const Ints *ids, Link link) {
   Ints slots = (Ints)((Uints)*ids >> PRIMITIVE_BITS);
-  while (lanes) {
-    sorting->slot = (uint32_t)(*ids)[__builtin_ctz(lanes)] >> PRIMITIVE_BITS;
-    unsigned taken = lanes & mask_bits(equal_ints(slots, splat_int((int32_t)sorting->slot)));
-    Span *span = chain_span(sorting);
-    *span = (Span){(uint16_t)block, (uint16_t)taken, .sample = (uint8_t)sample, .whole = !covers};
-    for (int s = 0; covers && s < samples; s++) span->samples[s] = (uint16_t)(covers[s] & taken);
-    lanes &= ~taken;
+  for (unsigned left = link.lanes; left; left &= ~(unsigned)link.lanes) {
+    uint32_t slot = (uint32_t)(*ids)[__builtin_ctz(left)] >> PRIMITIVE_BITS;
+    link.lanes = (uint16_t)(left & mask_bits(equal_ints(slots, splat_int((int32_t)slot))));
+    chain_link(sorting, slot, link);
   }
 }
 
@@ -54,28 +48,20 @@ INLINE unsigned lanes_drawn(Ints ids) {
   return ~mask_bits(equal_ints(ids, splat_int((int32_t)NO_PRIMITIVE))) & ALL_LANES;
 }
 
-INLINE void chain_block(Sorting *sorting, int block, int samples) {
+INLINE void chain_block(Sorting *sorting, uint16_t block, int samples) {
   const Ints *ids = sorting->desk->ids + (size_t)block * samples;
   Mask alike = mask_from_bits(ALL_LANES);
   UNROLL for (int s = 1; s < samples; s++) alike &= equal_ints(ids[0], ids[s]);
-  if (all(alike)) {
-    chain_by_cluster(sorting, block, 0, ids, lanes_drawn(ids[0]), NULL, samples);
-    return;
-  }
-  unsigned done[MAX_SAMPLES] = {0};
-  UNROLL for (int s = 0; s < samples; s++) {
-    unsigned fresh = lanes_drawn(ids[s]) & ~done[s], covers[MAX_SAMPLES] = {0};
-    UNROLL for (int later = s; later < samples; later++) {
-      covers[later] = fresh & mask_bits(equal_ints(ids[s], ids[later]));
-      done[later] |= covers[later];
+  bool whole = all(alike);
+  chain_by_cluster(sorting, ids, (Link){block, (uint16_t)lanes_drawn(ids[0]), .whole = whole});
+  if (whole) return;
+  UNROLL for (int s = 1; s < samples; s++) {
+    unsigned fresh = lanes_drawn(ids[s]);
+    UNROLL for (int earlier = 0; earlier < s; earlier++) {
+      fresh &= ~mask_bits(equal_ints(ids[s], ids[earlier]));
     }
-    chain_by_cluster(sorting, block, s, ids + s, fresh, covers, samples);
+    chain_by_cluster(sorting, ids + s, (Link){block, (uint16_t)fresh, .sample = (uint8_t)s});
   }
-}
-
-INLINE void chain_blocks(Sorting *sorting, int samples) {
-  for (int block = 0, count = sorting->desk->tile.block_count; block < count; block++)
-    chain_block(sorting, block, samples);
 }
 
 // A cluster's records are needed at once when its fragments are interpolated.
@@ -85,29 +71,47 @@ static void prefetch_records(const Desk *desk, const Chain *chain) {
     __builtin_prefetch(records + at);
 }
 
-static void queue_chain(Desk *desk, const Chain *chain) {
-  int samples = desk->tile.samples;
-  prefetch_records(desk, chain);
-  for (uint32_t index = chain->first; index; index = desk->chained[index].link) {
-    const Span *span = &desk->chained[index];
-    queue_add(desk, span, chain->slot, desk->ids[span->block * samples + span->sample],
-              splat_int(span->sample));
+INLINE void queue_link(Desk *desk, Tally *tally, Link link, uint32_t slot, int samples) {
+  const Ints *ids = desk->ids + (size_t)link.block * samples;
+  int sample = samples > 1 ? link.sample : 0;
+  Span *span = queue_add(desk, tally, link.block, link.lanes, slot, ids[sample], splat_int(sample));
+  span->whole = link.whole;
+  if (samples == 1) return;
+  UNROLL for (int s = 0; s < samples; s++) {
+    span->samples[s] = (uint16_t)(link.lanes & mask_bits(equal_ints(ids[sample], ids[s])));
+  }
+}
+
+INLINE void queue_chains(Desk *desk, uint32_t first, int samples) {
+  Tally tally = open_tally(&desk->queue);
+  for (uint32_t index = first; index; index = desk->chains[index].next) {
+    const Chain chain = desk->chains[index];
+    prefetch_records(desk, &chain);
+    for (uint32_t link = chain.first; link; link = desk->links[link].next)
+      queue_link(desk, &tally, desk->links[link], chain.slot, samples);
+  }
+  close_tally(&desk->queue, tally);
+}
+
+INLINE void sort_and_queue(Desk *desk, Drain *drain, int samples) {
+  const Job *job = desk->job;
+  Sorting sorting = {.desk = desk, .open = (uint16_t[OPEN_CHAINS]){0}};
+  desk->chains[0].slot = UINT32_MAX;
+  for (int block = 0, count = desk->tile.block_count; block < count; block++)
+    chain_block(&sorting, (uint16_t)block, samples);
+  for (uint32_t k = 0; k < sorting.group_count; k++) {
+    uint32_t group = desk->groups_seen[k], *head = &desk->worker->first_chains[group];
+    WIDE(queue_begin)(desk, job->opaque, &job->lineup->groups[group], drain);
+    queue_chains(desk, *head, samples);
+    *head = 0;
   }
 }
 
 void WIDE(queue_visible)(Desk *desk, Drain *drain) {
-  const Job *job = desk->job;
-  Sorting sorting = {.desk = desk, .open = (uint16_t[OPEN_CHAINS]){0}};
-  desk->chains[0].slot = UINT32_MAX;
-  int samples = desk->tile.samples;
-  if (samples == 1) chain_blocks(&sorting, 1);
-  if (samples == 4) chain_blocks(&sorting, 4);
-  if (samples == 8) chain_blocks(&sorting, 8);
   desk->blend = BLEND_NONE;
-  for (uint32_t k = 0; k < sorting.group_count; k++) {
-    uint32_t group = desk->groups_seen[k], *head = &desk->worker->first_chains[group];
-    WIDE(queue_begin)(desk, job->opaque, &job->lineup->groups[group], drain);
-    for (; *head; *head = desk->chains[*head].next) queue_chain(desk, &desk->chains[*head]);
-  }
+  int samples = desk->tile.samples;
+  if (samples == 1) sort_and_queue(desk, drain, 1);
+  if (samples == 4) sort_and_queue(desk, drain, 4);
+  if (samples == 8) sort_and_queue(desk, drain, 8);
   WIDE(queue_flush)(desk);
 }

@@ -1,6 +1,7 @@
 // All that one thread works on while it draws a tile.
 #pragma once
 
+#include "image/wide_encode.h"
 #include "pipeline/job.h"
 #include "raster/wide_tile.h"
 #include "shading/wide_shading.h"
@@ -8,8 +9,7 @@
 // The fragments of one block that wait together: at most one for each pixel.
 typedef struct Span {
   uint16_t block, lanes;
-  uint16_t link;                 // in a chain, the next span; in a cut, the coverage entry
-  uint8_t sample;                // in a chain, the one whose ids it takes
+  uint16_t entry;                // in a cut, its place in the coverage
   bool whole;                    // each fragment covers every sample of its pixel
   uint16_t samples[MAX_SAMPLES]; // unless whole, the lanes that cover each sample
 } Span;
@@ -23,7 +23,6 @@ typedef struct Queue {
   const Group *group;
   Drain *drain;
   int count, span_count, run_count;
-  uint32_t last_slot;
   uint16_t run_starts[BATCH + 1]; // a run is the fragments of one cluster
   _Alignas(64) uint32_t ids[BATCH + 3 * LANES];
   int32_t places[BATCH + 2 * LANES]; // x | y << 8 in the tile | a sample that it covers << 16
@@ -32,11 +31,19 @@ typedef struct Queue {
 
 typedef enum BlockState { BLOCK_BLANK, BLOCK_WHOLE, BLOCK_SPLIT } BlockState;
 
-// The tile's colours, with premultiplied alpha. A block keeps one colour a pixel until some
-// fragment covers only part of one.
+// Colours that nothing will be blended over, on their way to 8 bits, need not be kept apart.
+typedef enum CanvasMode {
+  CANVAS_LAYERED, // one colour a pixel, or one a sample once a fragment covers only part of one
+  CANVAS_MIXED,   // the sum of a pixel's fragments, each weighted by the samples that it covers
+  CANVAS_ENCODED  // finished pixels, where each has one sample
+} CanvasMode;
+
+// The tile's colours, with premultiplied alpha.
 typedef struct Canvas {
+  CanvasMode mode;
   uint16_t states[TILE_BLOCKS];
   uint16_t painted[TILE_BLOCKS]; // the lanes that no longer show the backdrop
+  Ints pixels[TILE_BLOCKS];
   Floats colors[MAX_SAMPLES][TILE_BLOCKS][4];
 } Canvas;
 
@@ -54,7 +61,14 @@ typedef struct VertexTable {
   uint32_t first_id;
 } VertexTable;
 
-// The spans of one cluster, and the next chain of the same group.
+// The lanes of a block where one sample shows one cluster, and no earlier sample that primitive.
+typedef struct Link {
+  uint16_t block, lanes, next;
+  uint8_t sample;
+  bool whole;
+} Link;
+
+// The links of one cluster, and the next chain of the same group.
 typedef struct Chain {
   uint32_t slot;
   uint16_t first, last, next;
@@ -77,9 +91,9 @@ struct Desk {
   Floats depths[TILE_BLOCKS * MAX_SAMPLES];
   Ints ids[TILE_BLOCKS * MAX_SAMPLES], counts[TILE_BLOCKS * MAX_SAMPLES];
   Canvas canvas;
-  Span chained[TILE_PIXELS * MAX_SAMPLES + 1];
+  Link links[TILE_PIXELS * MAX_SAMPLES + 1];
   Chain chains[TILE_PIXELS * MAX_SAMPLES + 1];
-  uint32_t groups_seen[TILE_PIXELS * MAX_SAMPLES];
+  uint32_t groups_seen[TILE_PIXELS * MAX_SAMPLES + 1];
 };
 
 // queue.wide.c
@@ -88,30 +102,48 @@ void WIDE(queue_begin)(Desk *desk, const Bins *bins, const Group *group, Drain *
 Shading *WIDE(queue_interpolate)(Desk *desk, unsigned needs);
 void WIDE(drain_to_canvas)(Desk *desk);
 
-INLINE void queue_add(Desk *desk, const Span *span, uint32_t slot, Ints ids, Ints sample) {
+// The queue's counts, held in registers while fragments are added.
+typedef struct Tally {
+  int count, span_count, run_count;
+  uint32_t slot; // of the last run
+} Tally;
+
+INLINE Tally open_tally(const Queue *queue) {
+  uint32_t last = queue->count ? queue->ids[queue->count - 1] >> PRIMITIVE_BITS : UINT32_MAX;
+  return (Tally){queue->count, queue->span_count, queue->run_count, last};
+}
+
+INLINE void close_tally(Queue *queue, Tally tally) {
+  queue->count = tally.count, queue->span_count = tally.span_count;
+  queue->run_count = tally.run_count;
+}
+
+// Returns the fragments' span, in which the caller says which samples they cover.
+INLINE Span *queue_add(Desk *desk, Tally *tally, unsigned block, unsigned lanes, uint32_t slot,
+                       Ints ids, Ints sample) {
   Queue *queue = &desk->queue;
-  int added = __builtin_popcount(span->lanes);
-  if (queue->count + added > BATCH) WIDE(queue_flush)(desk);
-  Ints places = (lane_columns() + lane_rows() * 256) +
-                (block_x(span->block) + block_y(span->block) * 256) + (sample << 16);
-  if (added < LANES) {
-    ids = compress_ints(mask_from_bits(span->lanes), ids);
-    places = compress_ints(mask_from_bits(span->lanes), places);
+  int added = __builtin_popcount(lanes);
+  if (__builtin_expect(tally->count + added > BATCH, 0)) {
+    close_tally(queue, *tally);
+    WIDE(queue_flush)(desk);
+    *tally = (Tally){.slot = UINT32_MAX};
   }
-  int count = queue->count;
-  queue->run_starts[queue->run_count] = (uint16_t)count;
-  queue->run_count += slot != queue->last_slot || count == 0;
-  queue->last_slot = slot;
-  queue->count = count + added;
-  queue->spans[queue->span_count++] = *span;
-  store_ints(queue->ids + count, ids);
-  store_ints(queue->places + count, places);
+  Ints places = (lane_columns() + lane_rows() * 256) + (block_x(block) + block_y(block) * 256) +
+                (sample << 16);
+  store_ints(queue->ids + tally->count, compress_ints(mask_from_bits(lanes), ids));
+  store_ints(queue->places + tally->count, compress_ints(mask_from_bits(lanes), places));
+  queue->run_starts[tally->run_count] = (uint16_t)tally->count;
+  tally->run_count += slot != tally->slot;
+  tally->slot = slot;
+  tally->count += added;
+  Span *span = &queue->spans[tally->span_count++];
+  span->block = (uint16_t)block, span->lanes = (uint16_t)lanes;
+  return span;
 }
 
 // The values of a span's fragments, which start at `first` in a column, back in their lanes.
 INLINE Floats unpack(const Span *span, Operand column, int first) {
-  Floats packed = fetch(column, first);
-  return span->lanes == ALL_LANES ? packed : expand(mask_from_bits(span->lanes), packed);
+  return expand(mask_from_bits(span->lanes), fetch(column, first));
 }
 
 INLINE unsigned lanes_at_sample(const Span *span, int sample) {
@@ -132,7 +164,7 @@ void WIDE(take_in_order)(void *context, Coverage *coverage);
 void WIDE(canvas_paint)(Desk *desk, const Operand rgba[4]);
 
 // backdrop.wide.c
-void WIDE(canvas_begin)(Desk *desk);
+void WIDE(canvas_begin)(Desk *desk, bool opaque_only);
 
 // resolve.wide.c
 void WIDE(canvas_resolve)(Desk *desk);
@@ -140,6 +172,11 @@ void WIDE(fill_with_background)(const Job *job, const Tile *tile);
 
 // Writes a row of blocks of 32-bit pixels to rows that are `stride` pixels apart.
 void WIDE(store_block_row)(const Ints *blocks, int width, int rows, void *to, size_t stride);
+
+INLINE Ints encode_background(const Job *job) {
+  Color c = job->background.color;
+  return encode_rgba8((Floats[]){splat(c.r), splat(c.g), splat(c.b), splat(c.a)}, job->target.srgb);
+}
 
 INLINE char *target_pixel(const Target *target, int x, int y) {
   size_t size = target->format == PIXELS_FLOAT ? 4 * sizeof(float) : 4;

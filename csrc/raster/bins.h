@@ -39,8 +39,10 @@ typedef struct Item {
 typedef struct ClusterSlot {
   const uint32_t *primitives;
   const float *records;
+  const ClusterPoints *points;
   const void *owner;
-  uint32_t item, cluster;
+  uint32_t item, group;
+  uint16_t vertex_count, primitive_count;
 } ClusterSlot;
 
 // In subpixels, clockwise on the screen.

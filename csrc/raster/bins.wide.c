@@ -155,7 +155,12 @@ void WIDE(bin_clusters)(const Bins *bins, BinChunk *chunk, uint32_t item_index, 
     bins->slots[slot] =
         (ClusterSlot){geometry->clusters->primitives + cluster->first_primitive,
                       geometry->records + (size_t)cluster->first_vertex * geometry->layout.stride,
-                      item->owner, item_index, index};
+                      &geometry->points[index],
+                      item->owner,
+                      item_index,
+                      item->group,
+                      cluster->vertex_count,
+                      cluster->primitive_count};
     ScreenCluster screen;
     project_cluster(bins->view, item, &geometry->points[index], cluster->vertex_count, &screen);
     if (is_small(&screen)) {

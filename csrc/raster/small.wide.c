@@ -203,19 +203,16 @@ INLINE void draw_primitives(Drawing *drawing, const uint32_t *primitives, int co
   }
 }
 
-void WIDE(draw_small_cluster)(Tile *tile, const Item *item, uint32_t cluster, uint32_t first_id,
-                              Effect effect) {
-  const Clusters *clusters = item->geometry->clusters;
-  const Cluster *counts = &clusters->list[cluster];
-  const uint32_t *primitives = clusters->primitives + counts->first_primitive;
+void WIDE(draw_small_cluster)(Tile *tile, const Item *item, const ClusterSlot *cluster,
+                              uint32_t first_id, Effect effect) {
   Drawing drawing; // too large to clear for each cluster
   drawing.tile = tile;
   drawing.item = item;
-  drawing.kind = clusters->kind;
-  project_vertices(&drawing, &item->geometry->points[cluster], counts->vertex_count);
-  if (clusters->kind == MESH_POLYGONS) {
-    draw_primitives(&drawing, primitives, counts->primitive_count, first_id, effect, 3);
+  drawing.kind = item->geometry->clusters->kind;
+  project_vertices(&drawing, cluster->points, cluster->vertex_count);
+  if (drawing.kind == MESH_POLYGONS) {
+    draw_primitives(&drawing, cluster->primitives, cluster->primitive_count, first_id, effect, 3);
   } else {
-    draw_primitives(&drawing, primitives, counts->primitive_count, first_id, effect, 4);
+    draw_primitives(&drawing, cluster->primitives, cluster->primitive_count, first_id, effect, 4);
   }
 }

@@ -26,7 +26,7 @@ static Effect begin_item(Tile *tile, const Item *item, Effect effect) {
 static void prefetch_cluster(const Bins *bins, uint32_t entry) {
   if (entry & LARGE_ENTRY) return;
   const ClusterSlot *slot = &bins->slots[entry];
-  const char *points = (const char *)&bins->items[slot->item].geometry->points[slot->cluster];
+  const char *points = (const char *)slot->points;
   for (size_t at = 0; at < sizeof(ClusterPoints); at += CACHE_LINE) __builtin_prefetch(points + at);
   for (int at = 0; at < CLUSTER_PRIMITIVES * 3 / 4; at += CACHE_LINE / 4)
     __builtin_prefetch(slot->primitives + at);
@@ -44,7 +44,7 @@ static void draw_entry(Tile *tile, const Bins *bins, const BinChunk *chunk, uint
     const ClusterSlot *slot = &bins->slots[entry];
     const Item *item = &bins->items[slot->item];
     WIDE(draw_small_cluster)
-    (tile, item, slot->cluster, entry << PRIMITIVE_BITS, begin_item(tile, item, effect));
+    (tile, item, slot, entry << PRIMITIVE_BITS, begin_item(tile, item, effect));
   }
 }
 

@@ -65,7 +65,7 @@ void WIDE(tile_move)(Tile *tile, const View *view, int index);
 void WIDE(tile_rasterize)(Tile *tile, const Bins *bins, Effect effect);
 
 // The two ways to draw: see small.wide.c and large.wide.c.
-void WIDE(draw_small_cluster)(Tile *tile, const Item *item, uint32_t cluster, uint32_t first_id,
-                              Effect effect);
+void WIDE(draw_small_cluster)(Tile *tile, const Item *item, const ClusterSlot *cluster,
+                              uint32_t first_id, Effect effect);
 void WIDE(draw_large_triangle)(Tile *tile, const LargeTriangle *triangle, Effect effect);
 void WIDE(tile_report)(Tile *tile);
