@@ -8,6 +8,7 @@
 #include "mesh/operations.h"
 #include "mesh/triangulate.h"
 #include "mesh/weld.h"
+#include "shadow/volume_mesh.h"
 
 void push_lua_function(lua_State *L, const char *module, const char *name) {
   lua_getglobal(L, "require");
@@ -101,6 +102,21 @@ static int with_normals(lua_State *L) {
   return 1;
 }
 
+static int shadow_volume(lua_State *L) {
+  Vec4 light = check_vec4(L, 2);
+  double size = fabs(light.x) + fabs(light.y) + fabs(light.z) + light.w;
+  luaL_argcheck(L, isfinite(size) && size > 0 && light.w >= 0, 2,
+                "a position with w = 1, or a direction towards the light with w = 0, expected");
+  double length = lua_isnoneornil(L, 3) ? 0 : check_finite(L, 3);
+  luaL_argcheck(L, length > 0 || lua_isnoneornil(L, 3), 3, "the length must be positive");
+  check_object(L, 1, &MESH_TYPE);
+  Mesh *swept = new_object(L, &MESH_TYPE);
+  Error error = error_for(L);
+  if (!mesh_shadow_volume(check_object(L, 1, &MESH_TYPE), light, length, swept, &error))
+    raise_message(L, "mesh:shadow_volume: %s", error.message);
+  return 1;
+}
+
 static int merge(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
   Scratch *scratch = push_scratch(L);
@@ -142,6 +158,7 @@ static const luaL_Reg METHODS[] = {{"get", get_mesh_data},
                                    {"triangulate", triangulate},
                                    {"weld", weld},
                                    {"with_normals", with_normals},
+                                   {"shadow_volume", shadow_volume},
                                    {NULL, NULL}};
 
 const Type MESH_TYPE = {.name = "mesh",

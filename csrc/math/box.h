@@ -19,6 +19,16 @@ static inline Box box_union(Box a, Box b) {
 
 static inline Box box_including(Box box, Vec3 point) { return box_union(box, (Box){point, point}); }
 
+static inline bool boxes_meet(Box a, Box b) {
+  Vec3 common = box_size((Box){vec3_max(a.low, b.low), vec3_min(a.high, b.high)});
+  return common.x >= 0 && common.y >= 0 && common.z >= 0;
+}
+
+// The distance from zero to its farthest corner.
+static inline double box_reach(Box box) {
+  return vec3_length(vec3_max(vec3_scale(box.low, -1), box.high));
+}
+
 // Bits 0, 1 and 2 of `index` pick the high side in x, y and z.
 static inline Vec3 box_corner(Box box, int index) {
   return (Vec3){index & 1 ? box.high.x : box.low.x, index & 2 ? box.high.y : box.low.y,

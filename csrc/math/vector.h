@@ -24,6 +24,10 @@ static inline double vec3_dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a
 static inline double vec3_length(Vec3 a) { return sqrt(vec3_dot(a, a)); }
 static inline Vec3 vec3_from_floats(const float *v) { return (Vec3){v[0], v[1], v[2]}; }
 
+static inline double vec4_dot(Vec4 a, Vec4 b) {
+  return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+}
+
 static inline void vec3_to_floats(Vec3 a, float *out) {
   out[0] = (float)a.x;
   out[1] = (float)a.y;

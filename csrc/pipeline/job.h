@@ -9,10 +9,11 @@
 // Which parts of a translucent surface count as opaque.
 typedef enum Solidity { SOLID_IF_OPAQUE, SOLID_IF_HALF } Solidity;
 
-// A shadow that is drawn into each tile's stencil counts, after its depths: a sample is in shadow
-// where the count is not 0.
+// A shadow that is drawn in each tile, after its depths. It has either of these.
 typedef struct TileShadow {
-  const Bins *in_front, *behind; // counted where they are nearer than the surface, or not
+  // Counted where they are nearer than the surface, or not; shadow is where the count is not 0.
+  const Bins *in_front, *behind;
+  const Bins *covering; // shadow is wherever these lie, at any depth above 0
 } TileShadow;
 
 // Pixels in rows `stride` apart; the view's row `top` is the first.

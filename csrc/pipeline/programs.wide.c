@@ -33,16 +33,31 @@ static void draw_opaque(Desk *desk, Effect effect) {
   WIDE(tile_rasterize)(&desk->tile, desk->job->opaque, effect);
 }
 
+// Leaves counts that are not 0 in shadow. False if there is none in the tile.
+static bool count_shadow(Desk *desk, const TileShadow *shadow) {
+  Tile *tile = &desk->tile;
+  if (shadow->covering
+          ? !bins_touch(shadow->covering, tile->index)
+          : !bins_touch(shadow->in_front, tile->index) && !bins_touch(shadow->behind, tile->index))
+    return false;
+  clear(desk, desk->counts, 0);
+  if (shadow->covering) {
+    tile->depths = (Floats *)desk->counts;
+    WIDE(tile_rasterize)(tile, shadow->covering, KEEP_DEPTH);
+    tile->depths = desk->depths;
+  } else {
+    WIDE(tile_rasterize)(tile, shadow->in_front, COUNT_IN_FRONT);
+    WIDE(tile_rasterize)(tile, shadow->behind, COUNT_BEHIND);
+  }
+  return true;
+}
+
 static void draw_tile_shadow(Desk *desk, const TileShadow *shadow, uint16_t *shadowed) {
   int count = desk->tile.block_count * desk->tile.samples;
-  if (!bins_touch(shadow->in_front, desk->tile.index) &&
-      !bins_touch(shadow->behind, desk->tile.index)) {
+  if (!count_shadow(desk, shadow)) {
     memset(shadowed, 0, count * sizeof *shadowed);
     return;
   }
-  clear(desk, desk->counts, 0);
-  WIDE(tile_rasterize)(&desk->tile, shadow->in_front, COUNT_IN_FRONT);
-  WIDE(tile_rasterize)(&desk->tile, shadow->behind, COUNT_BEHIND);
   for (int i = 0; i < count; i++)
     shadowed[i] = (uint16_t)~mask_bits(equal_ints(desk->counts[i], splat_int(0)));
 }

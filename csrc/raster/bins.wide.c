@@ -37,15 +37,11 @@ static bool faces_away(const Item *item, const ClusterBounds *bounds) {
 
 static void project_cluster(const View *view, const Item *item, const ClusterPoints *points,
                             int count, ScreenCluster *screen) {
-  float centre_x = (float)view->width * SUBPIXELS / 2;
-  float centre_y = (float)view->height * SUBPIXELS / 2;
   Floats left = splat(INFINITY), top = left, right = -left, bottom = right;
-  Floats guard = splat((float)GUARD_BAND * SUBPIXELS);
   screen->outside = 0;
   for (int i = 0; i < count; i += LANES) {
     Projected p = project(item, points, i);
-    Mask inside = less(absolute(p.x - centre_x), guard) & less(absolute(p.y - centre_y), guard) &
-                  greater(p.w, splat(0)) & less_equal(absolute(p.depth - 0.5F), splat(0.5F));
+    Mask inside = needs_no_clipping(view, &p);
     screen->outside |= (uint64_t)(~mask_bits(inside) & ALL_LANES) << i;
     store_ints(screen->x + i, round_to_ints(p.x));
     store_ints(screen->y + i, round_to_ints(p.y));

@@ -32,6 +32,17 @@ static int clip_to_plane(const View *view, int plane, bool closed, const ClipVer
   return kept;
 }
 
+bool find_near_cut(const View *view, const ClipVertex *vertices, int count, ClipVertex ends[2]) {
+  int found = 0;
+  for (int i = 0; i < count; i++) {
+    const ClipVertex *a = &vertices[i], *b = &vertices[(i + 1) % count];
+    double da = distance_inside(view, a, NEAR_PLANE), db = distance_inside(view, b, NEAR_PLANE);
+    if (da < 0 && db >= 0) ends[0] = crossing(b->at, db, a->at, da), found |= 1;
+    if (da >= 0 && db < 0) ends[1] = crossing(a->at, da, b->at, db), found |= 2;
+  }
+  return found == 3;
+}
+
 static int32_t snap(double subpixels, int side) {
   double centre = side * (SUBPIXELS / 2.0), guard = (double)GUARD_BAND * SUBPIXELS;
   return (int32_t)lrint(lesser(larger(centre - guard, subpixels), centre + guard));

@@ -22,6 +22,10 @@ enum { MAX_CLIPPED = 12 };
 int clip_polygon(const View *view, bool clip_far, const ClipVertex *vertices, int count,
                  ScreenPoint points[MAX_CLIPPED]);
 
+// Where a polygon's outline comes back through the near plane, and then where it leaves. False if
+// it does not cross it.
+bool find_near_cut(const View *view, const ClipVertex *vertices, int count, ClipVertex ends[2]);
+
 // What the triangles of a primitive have in common.
 typedef struct Facing {
   Faces faces;

@@ -23,6 +23,14 @@ INLINE Projected project(const Item *item, const ClusterPoints *points, int firs
   return (Projected){rows[0] * inverse, rows[1] * inverse, rows[2] * inverse, rows[3]};
 }
 
+INLINE Mask needs_no_clipping(const View *view, const Projected *p) {
+  float centre_x = (float)view->width * SUBPIXELS / 2;
+  float centre_y = (float)view->height * SUBPIXELS / 2;
+  Floats guard = splat((float)GUARD_BAND * SUBPIXELS);
+  return less(absolute(p->x - centre_x), guard) & less(absolute(p->y - centre_y), guard) &
+         greater(p->w, splat(0)) & less_equal(absolute(p->depth - 0.5F), splat(0.5F));
+}
+
 // A vector of triangles, or of the four-cornered shapes that lines and points are drawn as.
 typedef struct Shapes {
   Ints x[4], y[4];

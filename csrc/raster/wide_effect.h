@@ -24,7 +24,7 @@ INLINE void affect(Buffers buffers, Effect effect, int at, Mask inside, Floats d
     buffers.depths[at] = choose(inside, maximum(depth, stored), stored);
   } else {
     Mask counted = effect == COUNT_IN_FRONT ? nearer : inside ^ nearer;
-    int step = front == (effect == COUNT_IN_FRONT) ? 1 : -1;
+    int step = front == (effect == COUNT_IN_FRONT) ? (int)id : -(int)id;
     buffers.counts[at] = choose_ints(counted, buffers.counts[at] + step, buffers.counts[at]);
   }
 }
@@ -54,6 +54,8 @@ INLINE void end_report(Tile *tile, int samples, unsigned lanes, int block, uint3
       function(__VA_ARGS__, KEEP_NEAREST, 4);                                                      \
     else if ((effect) == KEEP_NEAREST)                                                             \
       function(__VA_ARGS__, KEEP_NEAREST, 8);                                                      \
+    else if ((effect) == KEEP_DEPTH && (samples) > 1)                                              \
+      function(__VA_ARGS__, KEEP_DEPTH, samples);                                                  \
     else if ((effect) == KEEP_DEPTH)                                                               \
       function(__VA_ARGS__, KEEP_DEPTH, 1);                                                        \
     else if ((effect) == REPORT && (samples) == 1)                                                 \

@@ -35,8 +35,8 @@ typedef void Listener(void *context, Coverage *coverage);
 typedef enum Effect {
   KEEP_NEAREST,   // if it is nearer, writes its depth and id
   KEEP_DEPTH,     // the same without the id
-  COUNT_IN_FRONT, // if it is nearer, adds 1 to the count for a front face and -1 for a back face
-  COUNT_BEHIND,   // if it is not, adds -1 for a front face and 1 for a back face
+  COUNT_IN_FRONT, // if it is nearer, adds its id to the count for a front face, or takes it off
+  COUNT_BEHIND,   // if it is not, does the opposite
   REPORT          // goes to the listener
 } Effect;
 

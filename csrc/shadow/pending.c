@@ -8,8 +8,5 @@
 
 PENDING(map)
 PENDING(texture)
-PENDING(planar)
-PENDING(volume)
-PENDING(area)
 
 __attribute__((weak)) void shadow_free(Shadow *shadow) { (void)shadow; }

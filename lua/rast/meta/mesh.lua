@@ -141,6 +141,13 @@ function Mesh:weld(distance) end
 ---@return rast.Mesh
 function Mesh:with_normals(options) end
 
+---The closed volume that the mesh shades, with its faces outwards, to count in the stencil buffer.
+---The mesh may be open or non-manifold.
+---@param light rast.Vec4Like A position with w = 1, or a direction towards the light with w = 0.
+---@param length? number How far it reaches; by default 20 times the diagonal of the mesh's bounds.
+---@return rast.Mesh
+function Mesh:shadow_volume(light, length) end
+
 ---@class rast.SaveOptions
 ---@field text? boolean Writes STL or PLY as text rather than binary.
 
