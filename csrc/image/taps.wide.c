@@ -73,12 +73,23 @@ INLINE void prefetch_quad(const float *top, const float *bottom, const Quad *qua
       (lane < LANES / 2 ? top : bottom) + (size_t)indices[lane] * (size_t)words_per_texel(format));
 }
 
+INLINE void prefetch_both_rows(const Atlas *atlas, const Quad *quad) {
+  const float *top = atlas->words;
+  const float *bottom = top + (ptrdiff_t)atlas->stride * words_per_texel(atlas->format);
+  prefetch_quad(top, top, quad, atlas->format);
+  prefetch_quad(bottom, bottom, quad, atlas->format);
+}
+
+// While one atlas is added, the next is fetched into the cache.
 INLINE void add_queued(Taps *taps, size_t which, TexelFormat format, AlphaRole role) {
   const float *top = taps->atlases[which]->words;
   const float *bottom = top + (ptrdiff_t)taps->atlas->stride * words_per_texel(format);
+  const Atlas *next = which + 1 < taps->atlas_count ? taps->atlases[which + 1] : NULL;
   for (size_t i = 0; i < taps->queued; i++) {
     const Quad *quad = &taps->quads[i];
-    if (i + LOOKAHEAD < taps->queued) prefetch_quad(top, bottom, quad + LOOKAHEAD, format);
+    if (which == 0 && i + LOOKAHEAD < taps->queued)
+      prefetch_quad(top, bottom, quad + LOOKAHEAD, format);
+    if (next) prefetch_both_rows(next, quad);
     Sums sums = {0}, *target = &taps->sums[which][taps->targets[i]];
     add_pair(&sums, top, quad, quad->weights, format, role);
     add_pair(&sums, bottom, quad, quad->weights + 2, format, role);

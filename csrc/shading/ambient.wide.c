@@ -19,9 +19,10 @@ INLINE Floats studio_radiance(const Illumination *illumination, Floats3 world, F
                dot3(world, splat3(axes[2]))};
   Floats blur = mul_add(roughness * roughness, splat(2.4F), splat(0.06F));
   Floats focus = 0.3F / (0.24F + blur); // a blurred box is wider and fainter
+  focus *= focus;                       // and the studio's lamps take over from it
   Floats room =
-      mul_add(soft_edge(d.y + 0.12F, blur + 0.25F), mul_add(d.y, splat(0.25F), splat(0.36F)),
-              mul_add(d.z, splat(0.04F), splat(0.09F)));
+      mul_add(soft_edge(d.y + 0.12F, blur + 0.25F), mul_add(d.y, splat(0.26F), splat(0.24F)),
+              mul_add(d.z, splat(0.025F), splat(0.035F)));
   Floats boxes = mul_add(soft_edge(dot3(d, splat3(key)) - 0.9F, blur), splat(1.5F),
                          soft_edge(dot3(d, splat3(fill)) - 0.93F, blur) * 0.8F);
   return mul_add(boxes, focus, room);
@@ -33,9 +34,8 @@ static void gather_mirrored(Shading *shading, Site site, Operand roughness, Colu
   Column *direction = shading->coordinates, *blur = shading->coordinates + 3;
   int count = shading->fragments->count;
   for (int i = 0; i < count; i += LANES) {
-    Floats3 normal = load3(site.normal, i), view = load3(site.view, i);
-    Floats3 mirrored = sub3(scale3(normal, 2.0F * dot3(normal, view)), view);
     Floats rough = clamp(fetch(roughness, i), 0, 1);
+    Floats3 mirrored = lobe_direction(load3(site.normal, i), load3(site.view, i), rough);
     if (illumination->environment) {
       store3(direction, i, mirrored);
       store(blur->at + i, rough);

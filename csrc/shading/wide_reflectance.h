@@ -75,3 +75,12 @@ INLINE void lobe_total(Floats roughness, Floats normal_view, Floats *scale, Floa
   *bias = maximum(mul_add(edge, splat(1.04F), mul_add(roughness, splat(0.022F), splat(-0.04F))),
                   splat(0));
 }
+
+// A rough lobe leans from the mirror direction towards the normal: Lagarde and de Rousiers, "Moving
+// Frostbite to Physically Based Rendering".
+INLINE Floats3 lobe_direction(Floats3 normal, Floats3 view, Floats roughness) {
+  Floats3 mirrored = sub3(scale3(normal, 2.0F * dot3(normal, view)), view);
+  Floats alpha = roughness * roughness, smooth = 1.0F - alpha;
+  Floats share = smooth * (square_root(smooth) + alpha);
+  return normalize3(scale_add3(sub3(mirrored, normal), share, normal));
+}
