@@ -57,6 +57,18 @@ void push_kept_table(lua_State *L, int owner, const char *key) {
   keep(L, owner, key);
 }
 
+void make_weak_table(lua_State *L, const void *key) {
+  if (lua_rawgetp(L, LUA_REGISTRYINDEX, key) == LUA_TNIL) {
+    lua_newtable(L);
+    lua_createtable(L, 0, 1);
+    lua_pushliteral(L, "v");
+    lua_setfield(L, -2, "__mode");
+    lua_setmetatable(L, -2);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, key);
+  }
+  lua_pop(L, 1);
+}
+
 void get_table(lua_State *L, const Access *access) {
   push_kept_table(L, access->owner, access->field->name);
 }

@@ -38,5 +38,8 @@ void set_nothing(lua_State *L, const Access *access, int value);
 // Pushes the table that `owner` keeps under `key`, making it if need be.
 void push_kept_table(lua_State *L, int owner, const char *key);
 
+// Puts a table with weak values in the registry under the address `key`, unless there is one.
+void make_weak_table(lua_State *L, const void *key);
+
 // Has the object at `to`, which must keep something already, keep all that `from` keeps.
 void copy_kept(lua_State *L, int from, int to);

@@ -15,7 +15,7 @@ enum { FRAME = 1, LIST, ANCHORS };
 
 static void anchor(lua_State *L, int value) {
   lua_pushvalue(L, value);
-  lua_pushboolean(L, true);
+  lua_pushvalue(L, -1);
   lua_rawset(L, ANCHORS);
 }
 
@@ -33,6 +33,7 @@ static void set_anchored(lua_State *L, const Access *access, int value) {
 typedef struct Order {
   Draw draw;
   DrawState state;
+  Solid *sdf;
 } Order;
 
 static void set_depth(lua_State *L, const Access *access, int value) {
@@ -93,6 +94,7 @@ static void set_draw_id(lua_State *L, const Access *access, int value) {
 
 static const Field ORDER_FIELDS[] = {
     ANCHORED("mesh", offsetof(Order, draw.mesh), &MESH_TYPE),
+    ANCHORED("sdf", offsetof(Order, sdf), &SOLID_TYPE),
     {IN_ORDER(draw, material, CUSTOM), .type = &MATERIAL_TYPE, .set = set_material},
     {IN_ORDER(draw, matrix, MAT4)},
     CUSTOM("depth", NULL, set_depth),
@@ -111,10 +113,11 @@ static Order read_order(lua_State *L, uint32_t place, const Material *plain) {
                   .owner = place,
                   .cast_shadow = true,
                   .receive_shadow = true},
-                 DEFAULT_DRAW_STATE};
+                 .state = DEFAULT_DRAW_STATE};
   lua_rawgeti(L, LIST, place);
   read_options(L, -1, ORDER_FIELDS, &order, 0, "draw");
-  if (!order.draw.mesh) raise_message(L, "draw: item %d needs a 'mesh'", (int)place);
+  if (order.sdf) order.draw.solid = order.sdf, order.draw.mesh = &order.sdf->stand_in;
+  if (!order.draw.mesh) raise_message(L, "draw: item %d needs a 'mesh' or an 'sdf'", (int)place);
   lua_pop(L, 1);
   return order;
 }
@@ -195,8 +198,10 @@ static void read_setup(lua_State *L, Setup *setup) {
 static void prepare_objects(lua_State *L, const Pass *pass) {
   for (lua_pushnil(L); lua_next(L, ANCHORS); lua_pop(L, 1))
     if (test_object(L, -2, &MATERIAL_TYPE)) instantiate_shader(L, -2);
+  refresh_solids(L, ANCHORS);
   for (size_t i = 0; i < pass->draw_count; i++) {
-    if (is_closed(pass->draws[i].mesh)) raise_message(L, "attempt to use a closed mesh");
+    check_solid_open(L, pass->draws[i].solid);
+    if (!pass->draws[i].mesh->positions) raise_message(L, "attempt to use a closed mesh");
     check_textures_open(L, pass->draws[i].material);
   }
 }

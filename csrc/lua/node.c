@@ -122,6 +122,8 @@ static int add(lua_State *L) {
     push_node_from_options(L, 2);
   } else if (test_object(L, 2, &MESH_TYPE)) {
     raise_message(L, "add: a mesh needs a node: write add { mesh = ... }");
+  } else if (test_object(L, 2, &SOLID_TYPE)) {
+    raise_message(L, "add: an sdf needs a node: write add { sdf = ... }");
   } else if (!test_node(L, 2)) {
     luaL_typeerror(L, 2, "node, light, camera or table of options");
   }
@@ -284,6 +286,7 @@ static int attachment(lua_State *L) {
   .name = #member, .kind = FIELD_##KIND, .offset = offsetof(Node, own.member)
 
 static const Field FIELDS[] = {{FIELD(Node, mesh, OBJECT), .type = &MESH_TYPE},
+                               {FIELD(Node, sdf, OBJECT), .type = &SOLID_TYPE},
                                {INHERITED(material, OBJECT), .type = &MATERIAL_TYPE},
                                PLACEMENT_FIELDS,
                                {INHERITED(cast_shadow, BOOLEAN)},
@@ -320,22 +323,10 @@ void register_node_type(lua_State *L, const Type *type) {
   lua_pop(L, 1);
 }
 
-static void make_node_table(lua_State *L) {
-  if (lua_rawgetp(L, LUA_REGISTRYINDEX, &nodes_key) == LUA_TNIL) {
-    lua_newtable(L);
-    lua_createtable(L, 0, 1);
-    lua_pushliteral(L, "v");
-    lua_setfield(L, -2, "__mode");
-    lua_setmetatable(L, -2);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &nodes_key);
-  }
-  lua_pop(L, 1);
-}
-
 void open_nodes(lua_State *L) {
   static const luaL_Reg functions[] = {{"node", construct}, {NULL, NULL}};
   static const luaL_Reg internal[] = {{"attach", attach}, {"attachment", attachment}, {NULL, NULL}};
-  make_node_table(L);
+  make_weak_table(L, &nodes_key);
   register_type(L, &NODE_TYPE);
   register_type(L, &GATHERING_TYPE);
   add_functions(L, functions);

@@ -121,10 +121,13 @@ static void instantiate_shaders(lua_State *L, const Gathering *gathering) {
 static Gathering *gather_with_shaders(lua_State *L) {
   lua_newtable(L);
   Gathering *gathering = gather_root(L);
-  if (!check_materials(L, gathering)) return gathering;
+  bool traced = collect_solids(L, gathering->draws, gathering->draw_count, SHADED);
+  if (!check_materials(L, gathering) && !traced) return gathering;
   instantiate_shaders(L, gathering);
+  refresh_solids(L, SHADED);
   gathering = gather_root(L);
   check_materials(L, gathering);
+  for (size_t i = 0; i < gathering->draw_count; i++) check_solid_open(L, gathering->draws[i].solid);
   return gathering;
 }
 

@@ -3,6 +3,7 @@
 
 #include "lua/accessors.h"
 #include "lua/algebra.h"
+#include "lua/solid.h"
 #include "scene/camera.h"
 #include "scene/gather.h"
 

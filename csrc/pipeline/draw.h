@@ -1,7 +1,7 @@
 // One mesh to draw, and how it meets the depth buffer, the stencil buffer and the picture.
 #pragma once
 
-#include "mesh/mesh.h"
+#include "implicit/solid.h"
 #include "shading/material.h"
 
 typedef enum Test {
@@ -46,6 +46,7 @@ typedef struct DrawState {
 
 typedef struct Draw {
   Mesh *mesh;
+  const Solid *solid; // if set, it is traced, and `mesh` is its stand-in
   const Material *material;
   const DrawState *state; // only in a pass that is `in_order`
   Mat4 matrix;            // from the mesh's coordinates to the world

@@ -4,6 +4,7 @@
 #include "mesh/normals.h"
 #include "pipeline/deform.h"
 #include "pipeline/drawable.h"
+#include "pipeline/traced.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -37,6 +38,7 @@ static bool pair_draws(Lineup *lineup, bool has_shadows) {
     const Draw *draw = &lineup->draws[i];
     Pairing wanted = {.source = draw->mesh,
                       .mesh = draw->mesh,
+                      .solid = draw->solid,
                       .material = draw->material,
                       .shadowed = has_shadows && draw->receive_shadow,
                       .projective = !mat4_is_affine(&draw->matrix)};
@@ -69,10 +71,22 @@ static bool complete_meshes(Lineup *lineup, bool needs_normals, Error *error) {
   for (Pairing *pairing = lineup->pairings; pairing < end; pairing++) {
     const Material *material = pairing->material;
     if (!material->maps[MAP_DISPLACEMENT].texture || pairing->source->kind != MESH_POLYGONS ||
-        !pairing->source->attributes[ATTRIBUTE_UV].values)
+        !pairing->source->attributes[ATTRIBUTE_UV].values || pairing->solid)
       continue;
     pairing->mesh = displaced_mesh(pairing->source, material, pass, error);
     if (!pairing->mesh || !complete_attributes(pairing, needs_normals, error)) return false;
+  }
+  return true;
+}
+
+static bool prepare_solids(Lineup *lineup, Error *error) {
+  lineup->solid_memory_size = 0;
+  for (uint32_t i = 0; i < lineup->pairing_count; i++) {
+    if (!lineup->pairings[i].solid) continue;
+    const Program *program = lineup->pairings[i].solid->program;
+    if (!program_prepare(program, error)) return false;
+    if (program->memory_size > lineup->solid_memory_size)
+      lineup->solid_memory_size = program->memory_size;
   }
   return true;
 }
@@ -84,9 +98,11 @@ static bool prepare_shaders(Lineup *lineup, Crew *crew, Error *error) {
     if (!shader) continue;
     if (!shader_instance_prepare(shader, error)) return false;
     memory = shader->memory_size > memory ? shader->memory_size : memory;
-    lineup->pairings[i].deformed = shader->vertex.program != NULL;
+    lineup->pairings[i].deformed = shader->vertex.program && !lineup->pairings[i].solid;
     deformed += lineup->pairings[i].deformed;
   }
+  lineup->solid_memory_offset = memory;
+  memory += lineup->solid_memory_size;
   if (!RESERVE(lineup->deformed, deformed) || !crew_muster(crew, memory))
     return out_of_memory(error);
   while (lineup->deformed_capacity < deformed)
@@ -124,7 +140,7 @@ static Traits traits_of(const Pairing *pairing, bool translucent_colors) {
 
 static bool belongs_to(const Pairing *pairing, Traits traits, const Group *group) {
   return group->appearance.material == pairing->material && group->kind == pairing->mesh->kind &&
-         group->projective == pairing->projective &&
+         group->projective == pairing->projective && group->traced == (pairing->solid != NULL) &&
          memcmp(&group->appearance.traits, &traits, sizeof traits) == 0 &&
          memcmp(&group->layout, &pairing->geometry->layout, sizeof(Layout)) == 0;
 }
@@ -138,7 +154,8 @@ static bool join_group(Lineup *lineup, Pairing *pairing, Traits traits, Error *e
     Group *group = &lineup->groups[lineup->group_count];
     *group = (Group){.layout = pairing->geometry->layout,
                      .kind = pairing->mesh->kind,
-                     .projective = pairing->projective};
+                     .projective = pairing->projective,
+                     .traced = pairing->solid != NULL};
     if (!appearance_of(pairing->material, traits, &group->appearance, error)) return false;
     lineup->table[at] = ++lineup->group_count;
   }
@@ -206,7 +223,7 @@ bool lineup_build(Lineup *lineup, const Draw *draws, size_t count, LineupOptions
       !RESERVE(lineup->pairings, 1) || !pair_draws(lineup, options.has_shadows))
     return out_of_memory(error);
   if (!complete_meshes(lineup, options.needs_normals, error) ||
-      !prepare_shaders(lineup, crew, error) ||
+      !prepare_solids(lineup, error) || !prepare_shaders(lineup, crew, error) ||
       !group_pairings(lineup, options.in_order, crew, error))
     return false;
   parallel_ranges(place_instances, lineup, count, INSTANCES_A_TASK);
@@ -227,6 +244,7 @@ Item *lineup_submit(const Lineup *lineup, size_t draw, float zoom, Bins *bins) {
   item->faces = kind == MESH_POLYGONS ? drawn[material->cull] : ALL_FACES;
   item->width = kind == MESH_POLYGONS ? 0 : (float)lesser(width * zoom, MAX_PRIMITIVE_WIDTH);
   item->group = pairing->group;
+  item->trace = pairing->solid ? WIDE_PICK(trace_tile) : NULL;
   item->reported = lineup->groups[pairing->group].appearance.cuts;
   return item;
 }

@@ -12,11 +12,13 @@ typedef struct Group {
   Layout layout;
   MeshKind kind;
   bool projective; // their matrices have a fourth row of their own
+  bool traced;     // they are solids
 } Group;
 
 // A mesh under a material, however many draws show it.
 typedef struct Pairing {
   Mesh *source, *mesh; // before and after displacement
+  const Solid *solid;  // what the mesh stands in for, if anything
   const Material *material;
   bool shadowed, projective;
   bool deformed; // by a vertex shader
@@ -48,6 +50,7 @@ typedef struct Lineup {
   size_t table_mask;
   Geometry *deformed;
   uint32_t deformed_capacity;
+  size_t solid_memory_offset, solid_memory_size; // within each worker's shader memory
 } Lineup;
 
 typedef struct LineupOptions {

@@ -48,7 +48,7 @@ Shading *WIDE(queue_interpolate)(Desk *desk, unsigned needs) {
   desk->fragments.count = desk->queue.count;
   desk->fragments.tile_shadows = columns;
   desk->fragments.in_depth_buffer = desk->queue.bins == desk->job->opaque;
-  if (needs) WIDE(interpolate)(desk, needs);
+  if (needs) (desk->queue.group->traced ? WIDE(interpolate_traced) : WIDE(interpolate))(desk, needs);
   for (int k = 0; k < desk->job->shadow_count && appearance->traits.shadowed; k++)
     read_tile_shadow(desk, desk->worker->shadow_lanes + (size_t)k * TILE_BLOCKS * MAX_SAMPLES,
                      columns[k].at);

@@ -90,6 +90,7 @@ struct Desk {
   Shading shading;
   Floats depths[TILE_BLOCKS * MAX_SAMPLES];
   Ints ids[TILE_BLOCKS * MAX_SAMPLES], counts[TILE_BLOCKS * MAX_SAMPLES];
+  const Floats *traced_depths; // of the solid being shaded: `depths`, unless it is reported
   Canvas canvas;
   Link links[TILE_PIXELS * MAX_SAMPLES + 1];
   Chain chains[TILE_PIXELS * MAX_SAMPLES + 1];
@@ -152,6 +153,9 @@ INLINE unsigned lanes_at_sample(const Span *span, int sample) {
 
 // interpolate.wide.c: fills the fragments' columns for the queue.
 void WIDE(interpolate)(Desk *desk, unsigned needs);
+
+// traced_fragments.wide.c: the same for solids.
+void WIDE(interpolate_traced)(Desk *desk, unsigned needs);
 
 // visible.wide.c: queues each fragment that the tile's ids show, a group at a time.
 void WIDE(queue_visible)(Desk *desk, Drain *drain);

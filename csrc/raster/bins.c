@@ -75,13 +75,35 @@ static uint32_t item_holding(const Bins *bins, size_t work) {
   return low;
 }
 
+// A box that reaches behind the eye may touch any tile.
+static void bin_traced(const Bins *bins, BinChunk *chunk, uint32_t index) {
+  const Item *item = &bins->items[index];
+  const Geometry *geometry = item->geometry;
+  bins->slots[item->first_slot] =
+      (ClusterSlot){geometry->clusters->primitives, geometry->records, item->owner, index, 0};
+  Mat4 to_screen = mat4_multiply(&bins->view->to_screen, item->matrix);
+  Box box = box_transform(geometry->box, &to_screen);
+  for (int corner = 0; corner < 8; corner++) {
+    Vec3 p = box_corner(geometry->box, corner);
+    if (mat4_apply(&to_screen, (Vec4){p.x, p.y, p.z, 1}).w <= 0)
+      box = (Box){{0, 0, 0}, {INFINITY, INFINITY, 0}};
+  }
+  int columns = tile_columns(bins->view), rows = tile_rows(bins->view);
+  double width = TILE_WIDTH * SUBPIXELS, height = TILE_HEIGHT * SUBPIXELS;
+  int left = (int)lesser(columns, larger(0, box.low.x / width));
+  for (int y = (int)lesser(rows, larger(0, box.low.y / height)); y < rows; y++)
+    for (int x = left; x < columns && x * width <= box.high.x && y * height <= box.high.y; x++)
+      chunk_add(chunk, y * columns + x, item->first_slot);
+}
+
 static void bin_items(void *context, BinChunk *chunk, size_t begin, size_t end) {
   const Bins *bins = context;
   for (uint32_t index = item_holding(bins, begin); begin < end; index++) {
     const Item *item = &bins->items[index];
     size_t stop = item->first_slot + item->cluster_count;
     stop = stop < end ? stop : end;
-    if (stop > begin) WIDE_PICK(bin_clusters)
+    if (begin == item->first_slot && stop > begin && item->trace) bin_traced(bins, chunk, index);
+    if (stop > begin && !item->trace) WIDE_PICK(bin_clusters)
     (bins, chunk, index, (uint32_t)(begin - item->first_slot), (uint32_t)(stop - item->first_slot));
     begin = stop;
   }

@@ -18,8 +18,13 @@ enum { SMALL_CLUSTER = 96, MAX_BIN_CHUNKS = 64 };
 
 typedef enum Faces { FRONT_FACES = 1, BACK_FACES = 2, ALL_FACES = 3 } Faces;
 
+typedef struct Item Item;
+
+// Draws an item into the tile that has this context, with an Effect.
+typedef void Tracer(void *context, const Item *item, uint32_t first_id, int effect);
+
 // One draw, as the rasterizer sees it.
-typedef struct Item {
+struct Item {
   const Geometry *geometry;
   const Mat4 *matrix; // from the geometry's coordinates to the view's space
   const void *owner;
@@ -27,13 +32,14 @@ typedef struct Item {
   float width;    // of lines and points, in pixels
   uint32_t group; // the owner's number for it
   bool reported;  // its coverage goes to the tile's Listener and not into the depth buffer
+  Tracer *trace;  // if set, it draws in each tile that the geometry's box may touch
 
   // Set by bins_fill.
   bool mirrored;
   uint32_t cluster_count, first_slot;
   float eye[4]; // in the geometry's coordinates; all 0 where that is not known
   float to_screen[4][4];
-} Item;
+};
 
 // One cluster of one item.
 typedef struct ClusterSlot {

@@ -43,6 +43,10 @@ static void draw_entry(Tile *tile, const Bins *bins, const BinChunk *chunk, uint
   } else {
     const ClusterSlot *slot = &bins->slots[entry];
     const Item *item = &bins->items[slot->item];
+    if (item->trace) {
+      item->trace(tile->context, item, entry << PRIMITIVE_BITS, begin_item(tile, item, effect));
+      return;
+    }
     WIDE(draw_small_cluster)
     (tile, item, slot, entry << PRIMITIVE_BITS, begin_item(tile, item, effect));
   }

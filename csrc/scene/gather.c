@@ -32,11 +32,13 @@ static bool make_room(Gathering *gathering, Error *error) {
 
 // The matrix is filled in later, in parallel.
 static bool gather_draw(Gathering *gathering, const Node *node, Inheritance state, Error *error) {
-  if (!node->mesh->positions) return FAIL(error, "attempt to use a closed mesh");
+  Mesh *mesh = node->sdf ? &node->sdf->stand_in : node->mesh;
+  if (!mesh->positions) return FAIL(error, "attempt to use a closed mesh");
   if (gathering->draw_count == gathering->draw_room && !make_room(gathering, error)) return false;
   gathering->nodes[gathering->draw_count] = node;
   Draw *draw = &gathering->draws[gathering->draw_count++];
-  draw->mesh = node->mesh;
+  draw->mesh = mesh;
+  draw->solid = node->sdf;
   draw->material = state.material ? state.material : &gathering->plain_material;
   draw->state = NULL;
   draw->id = state.id ? state.id : node->serial;
@@ -60,7 +62,7 @@ static bool gather_node(Gathering *gathering, Node *node, Error *error) {
   }
   if (node->kind == NODE_LIGHT)
     return gather_light(gathering, light_in_world((LightNode *)node, &node->world), error);
-  return !node->mesh || gather_draw(gathering, node, state, error);
+  return !(node->mesh || node->sdf) || gather_draw(gathering, node, state, error);
 }
 
 static void place_draws(void *context, size_t begin, size_t end) {

@@ -20,6 +20,7 @@ typedef struct Node Node;
 struct Node {
   Node *parent, *first_child, *next;
   Mesh *mesh;
+  Solid *sdf; // drawn in place of the mesh
   Inheritance own;
   uint32_t serial; // unique, and its id unless one is assigned
   NodeKind kind;

@@ -45,6 +45,7 @@ bool shadows_cast(Shadows *shadows, Job *job, Lamp *lamps, Casting casting, Erro
     const Shadow *shadow = casting.light->shadow;
     if (shadow && !TECHNIQUES[shadow->technique](&casting, error)) return false;
   }
+  if (!cast_solids(&shadows->solids, job, casting.lights, lamps)) return out_of_memory(error);
   job->shadows = shadows->in_tiles;
   job->shadow_count = shadows->in_tile_count;
   return crew_equip(job->crew, job->lineup->group_count, job->shadow_count) || out_of_memory(error);
@@ -54,4 +55,5 @@ void shadows_free(Shadows *shadows) {
   for (int i = 0; i < shadows->memory_count; i++) forget(&shadows->memories[i]);
   release(shadows->memories);
   release(shadows->in_tiles);
+  solid_shadows_free(&shadows->solids);
 }

@@ -3,6 +3,7 @@
 
 #include "pipeline/job.h"
 #include "shadow/shadow.h"
+#include "shadow/solids.h"
 
 // A technique's working memory for one light, kept by the frame from one render to the next.
 typedef struct ShadowMemory {
@@ -16,6 +17,7 @@ typedef struct Shadows {
   int memory_count;
   TileShadow *in_tiles;
   int in_tile_count;
+  SolidShadows solids;
 } Shadows;
 
 // One light's shadow in the making. A technique ends by setting the lamp's occluder, unless
@@ -42,8 +44,9 @@ void *casting_memory(const Casting *casting, size_t size, void (*empty)(void *bl
 // Returns the shadow's place in Fragments.tile_shadows.
 int casting_add_to_tiles(const Casting *casting, TileShadow shadow);
 
+// As a mesh; shadow/solids.h sees to the solids.
 static inline bool casts_shadow(const Lineup *lineup, size_t draw) {
-  return lineup->draws[draw].cast_shadow && has_substance(appearance_at(lineup, draw));
+  return lineup->draws[draw].cast_shadow && !lineup->draws[draw].solid && has_substance(appearance_at(lineup, draw));
 }
 
 bool cast_map(const Casting *casting, Error *error);

@@ -26,6 +26,11 @@ local node, frame = methods.node or {}, methods.frame or {}
 
 rast.shader = lazy("rast.shader", "new")
 frame.apply = lazy("rast.shader", "apply")
+rast.implicit = lazy("rast.sdf", "implicit")
+rast.sdf = setmetatable({}, { __call = lazy("rast.sdf", "new") })
+for _, name in ipairs { "sphere", "box", "cylinder", "torus", "menger", "mandelbulb" } do
+  rast.sdf[name] = lazy("rast.sdf", name)
+end
 rast.load = lazy("rast.model", "load")
 node.save = lazy("rast.model", "save")
 node.simplify = lazy("rast.model", "simplify")
