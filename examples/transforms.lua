@@ -2,10 +2,10 @@
 local rast = require "rast"
 local mat3 = rast.mat3
 
-local turn, slide = mat3.rotate(math.rad(60)), mat3.translate(0, -2)
+local turn, slide = mat3.rotate(math.rad(60)), mat3.translate(0, -1.5)
 local transforms = {
   mat3.translate(-1.5, -1),
-  mat3.scale(1.6, 0.5),
+  mat3.scale(1.4, 0.5),
   mat3.scale(-1, 1), -- a negative scale mirrors
   mat3.shear { xy = 0.5 },
   mat3.rotate(math.rad(60), { 1.25, 1.75 }), -- about the letter's top corner
@@ -30,15 +30,29 @@ local function flat(color)
   return rast.material { model = "unlit", color = color, line_width = 1.5 }
 end
 
+-- A grid shows what a transform does to the whole plane.
+local function grid(transform, z)
+  local positions, lines = {}, {}
+  for i = 0, 4 do
+    for _, point in ipairs { { i / 2, 0 }, { i / 2, 2 }, { 0, i / 2 }, { 2, i / 2 } } do
+      positions[#positions + 1] = rast.vec3(transform:point(point), z)
+      lines[#positions] = #positions
+    end
+  end
+  return rast.mesh { positions = positions, lines = lines }
+end
+
 local axes =
-  rast.mesh { positions = { -2.2, 0, 0, 2.2, 0, 0, 0, -2.2, 0, 0, 2.2, 0 }, lines = { 1, 2, 3, 4 } }
-local camera = rast.camera.orthographic { position = { 0, 0, 1 }, height = 5.4 }
+  rast.mesh { positions = { -9, 0, 0, 9, 0, 0, 0, -9, 0, 0, 9, 0 }, lines = { 1, 2, 3, 4 } }
+local camera =
+  rast.camera.orthographic { position = { 0.4, 0.4, 1 }, target = { 0.4, 0.4, 0 }, height = 6.4 }
 local frame = rast.framebuffer(960, 540, { samples = 8 })
 for i, transform in ipairs(transforms) do
-  local scene = rast.scene()
+  local scene = rast.scene { background = (i + (i - 1) // 4) % 2 == 0 and "#20242c" or "#282d37" }
   scene:add { mesh = axes, material = flat "#5a6478" }
   scene:add { mesh = letter(mat3(), 0.1), material = flat "#454d5e" }
   local color = rast.mix(rast.color "#ffb23e", rast.color "#3ec6ff", (i - 1) / 7)
+  scene:add { mesh = grid(transform, 0.15), material = flat(color * { 0.2, 0.2, 0.2, 1 }) }
   scene:add { mesh = letter(transform, 0.2), material = flat(color) }
   frame:render(scene, camera, { viewport = { (i - 1) % 4 * 240, (i - 1) // 4 * 270, 240, 270 } })
 end
