@@ -156,7 +156,7 @@ Atlas *prefilter_surroundings(const Texture *texture, Error *error) {
   for (int depth = 1; depth <= LEAF_DEPTH; depth++)
     job.tree[depth] = scratch_take(&scratch, patch_count(depth), sizeof(Patch));
   Atlas design = {.last_level = LAYERS - 1,
-                  .widths = {128, 64, 32, 32, 16, 16, 16},
+                  .widths = {128, 64, 32, 32, 16, 16, 32},
                   .faces = CUBE_FACES,
                   .format = TEXELS_FLOATS};
   memcpy(design.heights, design.widths, sizeof design.heights);

@@ -16,13 +16,14 @@ typedef struct Angles {
 
 // The normals that one pixel of a curved surface covers are roughness too, and counting them keeps
 // rims and small highlights from sparkling: Tokuyoshi and Kaplanyan, "Improved Geometric Specular
-// Antialiasing". A pixel's variance is taken to be 1/4.
+// Antialiasing". A pixel's variance is taken to be 1/4. The limit is for slivers at a silhouette,
+// whose normals turn so fast that they would gather light from all around.
 INLINE Operand filtered_roughness(Shading *shading, Operand roughness) {
   if (!(shading->appearance->needs & NEED_BEND)) return roughness;
   const float *bend = shading->fragments->values[SLOT_BEND].at;
   for (int i = 0, count = shading->fragments->count; i < count; i += LANES) {
     Floats given = clamp(fetch(roughness, i), 0, 1), alpha = given * given;
-    Floats added = clamp(0.25F * load(bend + i), 0, 0.18F);
+    Floats added = clamp(0.25F * load(bend + i), 0, 0.008F);
     store(shading->roughness.at + i, square_root(square_root(mul_add(alpha, alpha, added))));
   }
   return varying(shading->roughness.at);
