@@ -38,7 +38,7 @@ CORE = $(BUILD)/rast/core.so
 WINDOW = $(if $(SDL_LIBS),$(BUILD)/rast/sdl.so)
 
 .PHONY: all parallel install rock demo test gallery reference bench bench-tools clean
-.PHONY: lint lint-c lint-lua lint-types format
+.PHONY: fuzz lint lint-c lint-lua lint-types format
 all: $(CORE) $(WINDOW)
 
 # `all` on $(JOBS) cores, unless make was given a -j of its own.
@@ -91,10 +91,15 @@ demo:
 	$(IN_TREE) $(LUA) examples/demo.lua demo.png
 	@echo "Wrote demo.png"
 
+HOST = $(BUILD)/spec/support/host.so
+$(HOST): spec/support/host.c
+	@mkdir -p $(@D)
+	$(CC) -shared -fPIC -pthread $(LUA_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $<
+
 # RUNNER goes before the interpreter, to preload a sanitizer, say.
 test:
 	@$(SET_UP) test
-	@$(MAKE) --no-print-directory all
+	@$(MAKE) --no-print-directory all $(HOST)
 	$(IN_TREE) $(RUNNER) $(LUA) tools/busted.lua $(SPECS)
 
 gallery: parallel
@@ -112,8 +117,28 @@ bench-tools: all $(BUILD)/bench/gl.so
 bench: bench-tools
 	BUILD="$(BUILD)" bench/render/run $(if $(MODEL),--model "$(MODEL)") $(ARGS)
 
+# Runs libFuzzer on each of FUZZ in turn, for FUZZ_SECONDS; see fuzz/run. The vector kernels read
+# no files and are slow to instrument, so they come from the ordinary build.
+FUZZ ?= $(basename $(notdir $(wildcard fuzz/targets/*.lua)))
+FUZZ_SECONDS ?= 600
+FUZZ_CFLAGS = -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+PLAIN_OBJECTS = $(SOURCES:csrc/%.c=$(BUILD)/objects/%.o)
+FUZZ_OBJECTS = $(SOURCES:csrc/%.c=$(BUILD)/fuzz/objects/%.o)
+
+fuzz:
+	@$(MAKE) $(IN_PARALLEL) all $(BUILD)/fuzz/fuzzer
+	$(IN_TREE) fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
+
+$(BUILD)/fuzz/objects/%.o: csrc/%.c
+	@mkdir -p $(@D)
+	clang $(RAST_CFLAGS) $(CPPFLAGS) $(FUZZ_CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/fuzz/fuzzer: fuzz/harness.c $(FUZZ_OBJECTS) $(filter-out $(PLAIN_OBJECTS),$(OBJECTS))
+	clang $(LUA_CFLAGS) $(FUZZ_CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBS) \
+	  $(shell pkg-config --libs lua5.4)
+
 # `make lint` and `make format` cover all code, or only FILES="...".
-FILES ?= $(shell find $(wildcard bench bin csrc examples lua spec tools) -type f)
+FILES ?= $(shell find $(wildcard bench bin csrc examples fuzz lua spec tools) -type f)
 C_FILES = $(filter %.c %.h %.cpp,$(FILES))
 LUA_FILES = $(filter %.lua bin/rast,$(FILES))
 TIDY_TARGETS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
@@ -142,4 +167,4 @@ format:
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(FUZZ_OBJECTS:.o=.d)

@@ -4,10 +4,7 @@ local busy_scene, core, rast =
 describe("the renderer", function()
   local threads, script = rast.threads(), os.tmpname()
   after_each(function() rast.threads(threads) end)
-  teardown(function()
-    os.remove(script)
-    os.remove(script .. ".so")
-  end)
+  teardown(function() os.remove(script) end)
 
   ---What a script prints in a process of its own, which must end well.
   local function output_of(environment, source)
@@ -85,12 +82,10 @@ describe("the renderer", function()
   end)
 
   it("works in a forked child, and in the parent afterwards", function()
-    local compile = "cc -shared -fPIC $(pkg-config --cflags lua5.4) spec/support/fork.c -o '%s.so'"
-    assert(os.execute(compile:format(script)))
     local source = [[
       local render = require "spec.support.busy_scene"
       local expected = render():pixels()
-      local child_succeeded = package.loadlib(arg[0] .. ".so", "fork_and_wait")()
+      local child_succeeded = require("spec.support.host").fork_and_wait()
       if child_succeeded == nil then os.exit(render():pixels() == expected, true) end
       io.write(tostring(child_succeeded and render():pixels() == expected))
     ]]

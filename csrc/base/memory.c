@@ -106,4 +106,7 @@ void scratch_release(Scratch *scratch) {
 
 size_t memory_in_use(void) { return bytes_in_use; }
 uint64_t allocations_made(void) { return allocation_count; }
-void fail_allocation_after(int64_t count) { allocations_until_failure = count; }
+
+int64_t fail_allocation_after(int64_t count) {
+  return atomic_exchange(&allocations_until_failure, count);
+}

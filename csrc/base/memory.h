@@ -35,4 +35,5 @@ size_t memory_in_use(void);
 uint64_t allocations_made(void);
 
 // For specs: lets `count` more allocations succeed and fails the next. Negative turns it off.
-void fail_allocation_after(int64_t count);
+// Returns what was left of the last count, which is negative once that failure has come.
+int64_t fail_allocation_after(int64_t count);

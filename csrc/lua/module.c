@@ -25,8 +25,8 @@ static int memory(lua_State *L) {
 }
 
 static int fail_after(lua_State *L) {
-  fail_allocation_after(luaL_checkinteger(L, 1));
-  return 0;
+  lua_pushinteger(L, fail_allocation_after(luaL_checkinteger(L, 1)));
+  return 1;
 }
 
 static void apply_environment(lua_State *L) {
