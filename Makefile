@@ -87,8 +87,9 @@ SET_UP = CC="$(CC)" LUA="$(LUA)" sh tools/set-up.sh
 
 demo:
 	@$(SET_UP)
+	@echo "Building rast"
 	@$(MAKE) --silent $(IN_PARALLEL) all
-	$(IN_TREE) $(LUA) examples/demo.lua demo.png
+	@$(IN_TREE) $(LUA) examples/demo.lua demo.png
 	@echo "Wrote demo.png"
 
 HOST = $(BUILD)/spec/support/host.so
@@ -99,8 +100,8 @@ $(HOST): spec/support/host.c
 # RUNNER goes before the interpreter, to preload a sanitizer, say.
 test:
 	@$(SET_UP) test
-	@$(MAKE) --no-print-directory all $(HOST)
-	$(IN_TREE) $(RUNNER) $(LUA) tools/busted.lua $(SPECS)
+	@$(MAKE) $(IN_PARALLEL) all $(HOST)
+	@$(IN_TREE) $(RUNNER) $(LUA) tools/busted.lua $(SPECS)
 
 gallery: parallel
 	$(IN_TREE) $(LUA) tools/gallery.lua $(sort $(wildcard examples/*.lua))
