@@ -1,12 +1,12 @@
 // rast.shadow
-#include "shadow/shadow.h"
-
 #include "lua/accessors.h"
+#include "lua/texture.h"
 #include "lua/values.h"
+#include "shadow/map.h"
 
 static const char *const TECHNIQUES[] = {"map", "texture", "planar", "volume", "area", NULL};
 static const char *const FILTERS[] = {"auto", "hard", "pcf", "pcss", NULL};
-static const char *const METHODS[] = {"z-fail", "z-pass", NULL};
+static const char *const COUNTINGS[] = {"z-fail", "z-pass", NULL};
 
 static void get_plane(lua_State *L, const Access *access) {
   push_vec4(L, *(const Vec4 *)member_of(access));
@@ -21,11 +21,16 @@ static void set_plane(lua_State *L, const Access *access, int value) {
   *(Vec4 *)member_of(access) = (Vec4){v.at[0], v.at[1], v.at[2], v.at[3]};
 }
 
+static void get_texture_count(lua_State *L, const Access *access) {
+  const ShadowMap *map = ((const Shadow *)access->target)->maps;
+  lua_pushinteger(L, map ? map->layer_count : 0);
+}
+
 #define SIZE FIELD(Shadow, size, INTEGER), .low = MIN_MAP_SIZE, .high = MAX_MAP_SIZE
 #define FILTER FIELD(Shadow, filter, CHOICE), .names = FILTERS
 #define BIAS FIELD(Shadow, bias, NUMBER), .optional = true
 #define PLANE FIELD(Shadow, plane, CUSTOM), .get = get_plane, .set = set_plane
-#define METHOD FIELD(Shadow, method, CHOICE), .names = METHODS
+#define METHOD FIELD(Shadow, method, CHOICE), .names = COUNTINGS
 #define SAMPLES FIELD(Shadow, samples, INTEGER), .low = 1, .high = MAX_AREA_SAMPLES
 
 static const Field FIELDS[] = {
@@ -36,6 +41,7 @@ static const Field FIELDS[] = {
     {PLANE},
     {METHOD},
     {SAMPLES},
+    CUSTOM("texture_count", get_texture_count, set_nothing),
     {0}};
 
 static Shadow *push_shadow(lua_State *L, Technique technique) {
@@ -72,10 +78,30 @@ static int area(lua_State *L) {
   return construct(L, TECHNIQUE_AREA, (const Field[]){{SAMPLES}, {0}});
 }
 
+static int show(lua_State *L) {
+  check_object(L, 1, &SHADOW_TYPE);
+  int index = lua_isnoneornil(L, 2) ? 1 : check_integer_in(L, 2, 1, MAX_CHARTS);
+  Texture *picture = new_object(L, &TEXTURE_TYPE);
+  const Shadow *shadow = check_object(L, 1, &SHADOW_TYPE);
+  if (shadow->technique != TECHNIQUE_MAP && shadow->technique != TECHNIQUE_TEXTURE)
+    raise_message(L, "shadow: the %s technique has no texture", TECHNIQUES[shadow->technique]);
+  if (!shadow->maps) raise_message(L, "shadow: there is no texture until a frame is rendered");
+  int count = shadow->maps->layer_count > 0 ? shadow->maps->layer_count : 1;
+  if (index > count) raise_message(L, "shadow: there is no picture %d, only %d", index, count);
+  Image image;
+  Error error = error_for(L);
+  if (!map_picture(shadow->maps, index - 1, shadow->size, &image, &error)) raise_error(L, &error);
+  texture_adopt(picture, &image, WRAP_CLAMP);
+  return 1;
+}
+
+static const luaL_Reg METHODS[] = {{"texture", show}, {NULL, NULL}};
+
 static void release_shadow(void *shadow) { shadow_free(shadow); }
 
 const Type SHADOW_TYPE = {.name = "shadow",
                           .size = sizeof(Shadow),
+                          .methods = METHODS,
                           .fields = FIELDS,
                           .release = release_shadow,
                           .closable = true};

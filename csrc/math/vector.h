@@ -22,6 +22,7 @@ static inline Vec3 vec3_sub(Vec3 a, Vec3 b) { return (Vec3){a.x - b.x, a.y - b.y
 static inline Vec3 vec3_scale(Vec3 a, double s) { return (Vec3){a.x * s, a.y * s, a.z * s}; }
 static inline double vec3_dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 static inline double vec3_length(Vec3 a) { return sqrt(vec3_dot(a, a)); }
+static inline double vec3_at(Vec3 a, int axis) { return axis == 0 ? a.x : axis == 1 ? a.y : a.z; }
 static inline Vec3 vec3_from_floats(const float *v) { return (Vec3){v[0], v[1], v[2]}; }
 
 static inline double vec4_dot(Vec4 a, Vec4 b) {

@@ -27,7 +27,7 @@ static size_t first_probe(const Lineup *lineup, const void *a, const void *b) {
 
 static bool same_pairing(const Pairing *a, const Pairing *b) {
   return a->source == b->source && a->material == b->material && a->shadowed == b->shadowed &&
-         a->projective == b->projective;
+         a->casts == b->casts && a->projective == b->projective;
 }
 
 // Table entries count from 1, so that 0 is an empty one.
@@ -41,6 +41,8 @@ static bool pair_draws(Lineup *lineup, bool has_shadows) {
                       .solid = draw->solid,
                       .material = draw->material,
                       .shadowed = has_shadows && draw->receive_shadow,
+                      .casts = has_shadows && draw->cast_shadow &&
+                               draw->material->model != MODEL_SHADOW,
                       .projective = !mat4_is_affine(&draw->matrix)};
     size_t at = first_probe(lineup, draw->mesh, draw->material);
     while (lineup->table[at] && !same_pairing(&lineup->pairings[lineup->table[at] - 1], &wanted))
@@ -135,7 +137,8 @@ static Traits traits_of(const Pairing *pairing, bool translucent_colors) {
                   .second_uvs = layout.uv2,
                   .colors = layout.color,
                   .translucent_colors = translucent_colors,
-                  .shadowed = pairing->shadowed};
+                  .shadowed = pairing->shadowed,
+                  .casts = pairing->casts};
 }
 
 static bool belongs_to(const Pairing *pairing, Traits traits, const Group *group) {

@@ -20,7 +20,7 @@ typedef struct Pairing {
   Mesh *source, *mesh; // before and after displacement
   const Solid *solid;  // what the mesh stands in for, if anything
   const Material *material;
-  bool shadowed, projective;
+  bool shadowed, casts, projective;
   bool deformed; // by a vertex shader
   const Geometry *geometry;
   uint32_t group;

@@ -11,6 +11,7 @@ enum { BASE_MAPS = 1 << MAP_COLOR | 1 << MAP_OPACITY };
 typedef struct Traits {
   bool polygons, normals, tangents, second_uvs, colors, translucent_colors;
   bool shadowed; // it receives shadows, and some light casts them
+  bool casts;    // it casts them too
 } Traits;
 
 typedef struct Appearance {

@@ -4,6 +4,7 @@
 // NULL if nothing can hide the lamp.
 static const float *find_visibility(Shading *shading, const Lamp *lamp) {
   if (!lamp->occluder || !shading->appearance->traits.shadowed) return NULL;
+  if (lamp->spares_casters && shading->appearance->traits.casts) return NULL;
   lamp->occluder->visibility(lamp->occluder, shading->fragments, shading->visible.at);
   return shading->visible.at;
 }

@@ -37,6 +37,7 @@ typedef struct Lamp {
   float radiance[3];
   float cone_scale, cone_offset; // from the cosine to a spot's axis, to 0 at its rim and 1 inside
   const Occluder *occluder;      // NULL for no shadow
+  bool spares_casters;           // its shadow falls only on what casts none
 } Lamp;
 
 Lamp lamp_of(const Light *light, Vec3 origin);

@@ -27,7 +27,14 @@ local rast = {}
 ---A way to cast shadows, for a light's `shadow`. Each technique reads only its own options.
 ---@class rast.Shadow: rast.ShadowMapOptions, rast.PlanarShadowOptions, rast.ShadowVolumeOptions, rast.AreaShadowOptions
 ---@field technique "map"|"texture"|"planar"|"volume"|"area" The constructor that made it.
+---@field texture_count integer How many pictures the last render took: one for each cascade of each direction in which the light looks.
 local Shadow = {}
+
+---What the light saw in the last render, `size` a side: for a map, depths from black (near) to
+---light grey (far) on white; for a shadow texture, a black silhouette on white.
+---@param index? integer From 1, the default, to `texture_count`.
+---@return rast.Texture
+function Shadow:texture(index) end
 
 ---Frees its memory now.
 function Shadow:close() end

@@ -1,0 +1,23 @@
+// Points of surfaces as one layer of a shadow map sees them.
+#pragma once
+
+#include "math/wide_vector.h"
+#include "shadow/map.h"
+
+// A texel hides a point if it lies above the point's plane. Comparing with the plane, and not with
+// the point's own depth, is what lets a filter be wide and a bias small.
+typedef struct Receiver {
+  Floats x, y, depth;      // in texels, with centres at +0.5
+  Floats slope_x, slope_y; // the plane's change of depth over a texel
+  Floats unit;             // the depth of a step as long as a texel is wide
+} Receiver;
+
+INLINE Floats row_at(const float row[4], Floats3 p) {
+  return mul_add(p.z, splat(row[2]),
+                 mul_add(p.y, splat(row[1]), mul_add(p.x, splat(row[0]), splat(row[3]))));
+}
+
+// The share of a light with a radius that is hidden, with no blocker more than `headroom` above
+// in depth. `sharp` gets the share of the answer that is left to a filter of the finest texels.
+Floats WIDE(soft_shadow)(const Layer *layer, const Receiver *receiver, Floats headroom,
+                         bool perspective, Mask wanted, Floats *sharp);
