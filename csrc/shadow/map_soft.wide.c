@@ -30,21 +30,21 @@ typedef struct Area {
   int left, top, right, bottom; // inclusive
 } Area;
 
-typedef struct Probe {
+typedef struct Search {
   const Layer *layer;
   const Receiver *receiver;
   Floats stretch_x, stretch_y; // a round light is an ellipse away from the middle of a face
-} Probe;
+} Search;
 
 // A coarse texel's surface may lie anywhere within it, so the plane rises by all that it spans.
-INLINE Disc disc_on(const Probe *probe, int level, Floats radius) {
-  const Receiver *at = probe->receiver;
+INLINE Disc disc_on(const Search *search, int level, Floats radius) {
+  const Receiver *at = search->receiver;
   float size = (float)(1 << level), shrink = 1 / size;
   Floats own = radius * shrink;
   Disc disc = {.x = mul_add(at->x, splat(shrink), splat(-0.5F)),
                .y = mul_add(at->y, splat(shrink), splat(-0.5F)),
-               .radius_x = own * probe->stretch_x,
-               .radius_y = own * probe->stretch_y};
+               .radius_x = own * search->stretch_x,
+               .radius_y = own * search->stretch_y};
   Floats steepness = own * (0.25F / RIM), inverse_unit = 1.0F / at->unit;
   disc.peak = steepness + 0.5F;
   disc.fade_x = steepness / (disc.radius_x * disc.radius_x);
@@ -61,12 +61,12 @@ INLINE float least_of(Floats values, Mask lanes) {
 }
 
 // Narrows `lanes` to those near the first, and returns the texels that they read.
-INLINE Area take_group(const Probe *probe, const Disc *disc, Mask *lanes) {
+INLINE Area take_group(const Search *search, const Disc *disc, Mask *lanes) {
   int lane = __builtin_ctz(mask_bits(*lanes));
   Floats away = maximum(absolute(disc->x - disc->x[lane]), absolute(disc->y - disc->y[lane]));
   *lanes &= less_equal(away, splat(GROUP_REACH));
-  Floats x = mul_add(probe->stretch_x, splat(RIM), disc->radius_x);
-  Floats y = mul_add(probe->stretch_y, splat(RIM), disc->radius_y);
+  Floats x = mul_add(search->stretch_x, splat(RIM), disc->radius_x);
+  Floats y = mul_add(search->stretch_y, splat(RIM), disc->radius_y);
   return (Area){
       (int)ceilf(least_of(disc->x - x, *lanes)), (int)ceilf(least_of(disc->y - y, *lanes)),
       (int)floorf(-least_of(-disc->x - x, *lanes)), (int)floorf(-least_of(-disc->y - y, *lanes))};
@@ -126,13 +126,13 @@ INLINE Blockers read_area(const Level *level, const Disc *disc, Area area, bool 
 }
 
 // Adds `weight` times what the lanes' discs hold on one level.
-static void read_level(const Probe *probe, int index, Floats radius, Floats weight, Mask lanes,
+static void read_level(const Search *search, int index, Floats radius, Floats weight, Mask lanes,
                        Blockers *sums) {
-  const Level *level = &probe->layer->levels[index];
-  Disc disc = disc_on(probe, index, radius);
+  const Level *level = &search->layer->levels[index];
+  Disc disc = disc_on(search, index, radius);
   while (any(lanes)) {
     Mask group = lanes;
-    Area area = take_group(probe, &disc, &group);
+    Area area = take_group(search, &disc, &group);
     lanes ^= group;
     Area present = {at_least(area.left, 0), at_least(area.top, 0),
                     at_most(area.right, level->width - 1), at_most(area.bottom, level->height - 1)};
@@ -145,7 +145,7 @@ static void read_level(const Probe *probe, int index, Floats radius, Floats weig
 }
 
 // A disc that is about to move up a level fades from the one to the other.
-static Blockers find_blockers(const Probe *probe, Floats radius, Mask lanes) {
+static Blockers find_blockers(const Search *search, Floats radius, Mask lanes) {
   radius = clamp(radius, LEAST_RADIUS, GREATEST_RADIUS);
   Ints bits = (Ints)(radius / LEAST_RADIUS), level = (bits >> 23) - 127;
   Floats mantissa = (Floats)((bits & 0x7FFFFF) | 0x3F800000);
@@ -156,16 +156,16 @@ static Blockers find_blockers(const Probe *probe, Floats radius, Mask lanes) {
     Mask own = lanes & equal_ints(level, splat_int(index));
     Mask from_below = fading & equal_ints(level, splat_int(index - 1));
     if (any(own | from_below))
-      read_level(probe, index, radius, choose(own, 1.0F - upper, upper), own | from_below, &sums);
+      read_level(search, index, radius, choose(own, 1.0F - upper, upper), own | from_below, &sums);
     lanes ^= own, fading ^= from_below;
   }
   return sums;
 }
 
 // The small constant lets the penumbra close smoothly as the last blocker leaves the disc.
-INLINE Floats penumbra_of(const Probe *probe, Blockers blockers) {
-  Floats height = mul_add(blockers.share, -probe->receiver->depth, blockers.height);
-  return height * probe->layer->softness / (blockers.share + 1e-3F);
+INLINE Floats penumbra_of(const Search *search, Blockers blockers) {
+  Floats height = mul_add(blockers.share, -search->receiver->depth, blockers.height);
+  return height * search->layer->softness / (blockers.share + 1e-3F);
 }
 
 INLINE Floats stretch_at(Floats texels, float texel, float corner) {
@@ -183,11 +183,11 @@ INLINE Mask is_partial(Blockers blockers) {
 
 Floats WIDE(soft_shadow)(const Layer *layer, const Receiver *receiver, Floats headroom,
                          bool perspective, Mask wanted, Floats *sharp) {
-  Probe probe = {layer, receiver, splat(1), splat(1)};
+  Search search = {layer, receiver, splat(1), splat(1)};
   Floats reach = minimum(headroom * layer->softness, splat(GREATEST_RADIUS));
   if (perspective) {
-    probe.stretch_x = stretch_at(receiver->x, layer->texel, layer->corner[0]);
-    probe.stretch_y = stretch_at(receiver->y, layer->texel, layer->corner[1]);
+    search.stretch_x = stretch_at(receiver->x, layer->texel, layer->corner[0]);
+    search.stretch_y = stretch_at(receiver->y, layer->texel, layer->corner[1]);
     reach = minimum(reach, splat(0.5F / layer->texel));
   }
   *sharp = splat(1);
@@ -195,20 +195,20 @@ Floats WIDE(soft_shadow)(const Layer *layer, const Receiver *receiver, Floats he
                is_within(receiver->x, layer->levels[0].width, reach * 3.0F) &
                is_within(receiver->y, layer->levels[0].height, reach * 3.0F);
   if (!any(lanes)) return splat(0);
-  Blockers found = find_blockers(&probe, reach, lanes);
+  Blockers found = find_blockers(&search, reach, lanes);
   lanes &= greater(found.share, splat(0));
   if (!any(lanes)) return splat(0);
 
   // A second, narrower search leaves out high casters far to the side of a contact.
-  Floats radius = minimum(penumbra_of(&probe, found), reach), narrower = radius * 1.25F;
+  Floats radius = minimum(penumbra_of(&search, found), reach), narrower = radius * 1.25F;
   Mask again = lanes & less(narrower, reach);
   if (any(again)) {
-    Blockers near = find_blockers(&probe, narrower, again);
-    radius = choose(again, minimum(penumbra_of(&probe, near), reach), radius);
+    Blockers near = find_blockers(&search, narrower, again);
+    radius = choose(again, minimum(penumbra_of(&search, near), reach), radius);
   }
   Floats soft = clamp((radius - 1.0F) / (LEAST_RADIUS - 1), 0, 1);
   lanes &= greater(soft, splat(0));
   if (!any(lanes)) return splat(0);
   *sharp = choose(lanes, 1.0F - soft, splat(1));
-  return choose(lanes, find_blockers(&probe, radius, lanes).share * soft, splat(0));
+  return choose(lanes, find_blockers(&search, radius, lanes).share * soft, splat(0));
 }
