@@ -71,11 +71,17 @@ INLINE Verdict trace_cone(const Walk *w, Floats spread) {
 }
 
 // Steps are halved near the surface, or the nearest approach would be stepped over.
-INLINE Verdict measure_clearance(Walk *w) {
+// A ray starts no wider than its clearance, or the surface that it leaves would count.
+INLINE Verdict measure_clearance(Walk *w, float *widths) {
+  Floats excess = minimum(maximum(w->width - w->value, splat(0)), 0.9F * load(widths));
+  excess = choose(equal(w->steps, splat(0)), excess, splat(0));
+  store(widths, load(widths) - excess);
+  w->width -= excess;
   Floats clearance = w->value / w->width;
   w->note = choose(less(clearance, splat(1)), minimum(clearance, w->note), w->note);
   Verdict v = {.next = hurried(w, maximum(w->value - w->width, 0.5F * w->value))};
-  v.goes_on = greater(w->note, splat(LANDING)) & less(v.next, w->end);
+  w->note = choose(less(w->note, splat(LANDING)), splat(0), w->note);
+  v.goes_on = greater(w->note, splat(0)) & less(v.next, w->end);
   return v;
 }
 
@@ -121,9 +127,9 @@ INLINE Walk walk_at(const March *march, const float *values, int i) {
                 load(columns[RAY_STEPS] + i)};
 }
 
-INLINE Verdict judge(const March *march, Walk *w, int i) {
+INLINE Verdict judge(March *march, Walk *w, int i) {
   if (march->kind == MARCH_CONE) return trace_cone(w, load(march->columns[RAY_SPREAD] + i));
-  if (march->kind == MARCH_CLEARANCE) return measure_clearance(w);
+  if (march->kind == MARCH_CLEARANCE) return measure_clearance(w, march->columns[RAY_WIDTH] + i);
   return march->probe.solid->is_distance ? trace_sphere(w) : feel_ahead(w, march->diagonal);
 }
 

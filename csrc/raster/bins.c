@@ -80,7 +80,8 @@ static void bin_traced(const Bins *bins, BinChunk *chunk, uint32_t index) {
   const Item *item = &bins->items[index];
   const Geometry *geometry = item->geometry;
   bins->slots[item->first_slot] =
-      (ClusterSlot){geometry->clusters->primitives, geometry->records, item->owner, index, 0};
+      (ClusterSlot){geometry->clusters->primitives, geometry->records, geometry->points,
+                    item->owner, index, .group = item->group};
   Mat4 to_screen = mat4_multiply(&bins->view->to_screen, item->matrix);
   Box box = box_transform(geometry->box, &to_screen);
   for (int corner = 0; corner < 8; corner++) {

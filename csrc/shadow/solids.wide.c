@@ -7,9 +7,7 @@
 enum { BUNDLE = 12 };
 #define BUNDLE_SPREAD 0.3F // of each narrow cone, as a share of the light's
 
-// In pixels.
-#define LIFT 0.5F
-#define NARROWEST 0.25F
+#define LIFT 0.8F // in pixels: how far above its surface a ray starts, and how wide
 
 // The lines from a batch of fragments to a light, in the renderer's space.
 typedef struct Beams {
@@ -46,7 +44,7 @@ INLINE Ray ray_in(const SolidCaster *caster, const Beams *beams, Floats3 directi
   Floats inverse = inverse_length3(direction);
   return (Ray){placed(caster->rows, load_points(&beams->origins, i)), scale3(direction, inverse),
                .end = load(beams->lengths.at + i) / inverse,
-               .width = load(beams->pixels.at + i) * NARROWEST / inverse};
+               .width = load(beams->pixels.at + i) * LIFT / inverse};
 }
 
 INLINE Mask lanes_lit(const Beams *beams, const float *visible, int i) {
@@ -60,7 +58,7 @@ static void find_blocked(March *march, MarchKind kind, const SolidCaster *caster
   for (int i = 0; i < beams->count; i += LANES) {
     store(hits + i, splat(INFINITY));
     Ray ray = ray_in(caster, beams, load_points(&beams->directions, i), i);
-    if (kind == MARCH_CONE) ray.spread = load(beams->spreads.at + i), ray.width *= 0.5F;
+    if (kind == MARCH_CONE) ray.spread = load(beams->spreads.at + i), ray.width *= 0.125F;
     WIDE(march_add)(march, lanes_lit(beams, visible, i), &ray, lane_numbers() + i);
   }
   WIDE(march_finish)(march);
@@ -105,13 +103,34 @@ static void dim_by_bundle(March *march, const SolidCaster *caster, const Beams *
   }
 }
 
-static void dim_by_caster(March *march, const SolidCaster *caster, const Beams *beams, bool soft,
+// Rays a pixel wide smooth the edge of a hard shadow.
+static void dim_by_clearance(March *march, const SolidCaster *caster, const Beams *beams,
+                             float *visible) {
+  float clearances[BATCH];
+  march_begin(march, MARCH_CLEARANCE, NULL, clearances);
+  for (int i = 0; i < beams->count; i += LANES) {
+    store(clearances + i, splat(1));
+    Ray ray = ray_in(caster, beams, load_points(&beams->directions, i), i);
+    WIDE(march_add)(march, lanes_lit(beams, visible, i), &ray, lane_numbers() + i);
+  }
+  WIDE(march_finish)(march);
+  for (int i = 0; i < beams->count; i += LANES)
+    store(visible + i, load(visible + i) * clamp(load(clearances + i), 0, 1));
+}
+
+static void dim_by_caster(March *march, const SolidCaster *caster, const Beams *beams, float radius,
                           float *visible) {
   float hits[BATCH];
-  find_blocked(march, soft ? MARCH_CONE : MARCH_RAY, caster, beams, visible, hits);
-  if (soft) dim_by_bundle(march, caster, beams, hits, visible);
-  for (int i = 0; i < beams->count && !soft; i += LANES)
-    store(visible + i, choose(less(load(hits + i), splat(INFINITY)), splat(0), load(visible + i)));
+  if (!caster->solid->is_distance) {
+    find_blocked(march, MARCH_RAY, caster, beams, visible, hits);
+    for (int i = 0; i < beams->count; i += LANES)
+      store(visible + i, choose(less(load(hits + i), splat(INFINITY)), splat(0), load(visible + i)));
+  } else if (radius > 0) {
+    find_blocked(march, MARCH_CONE, caster, beams, visible, hits);
+    dim_by_bundle(march, caster, beams, hits, visible);
+  } else {
+    dim_by_clearance(march, caster, beams, visible);
+  }
 }
 
 void WIDE(see_past_solids)(const Occluder *occluder, const Fragments *fragments, float *visible) {
@@ -125,7 +144,7 @@ void WIDE(see_past_solids)(const Occluder *occluder, const Fragments *fragments,
   for (size_t k = 0; k < own->shared->caster_count && !desk->job->crew->failure; k++) {
     const SolidCaster *caster = &own->shared->casters[k];
     WIDE(march_open)(&march, caster->solid, solid_memory(desk));
-    dim_by_caster(&march, caster, &beams, own->radius > 0 && caster->solid->is_distance, visible);
+    dim_by_caster(&march, caster, &beams, own->radius, visible);
     report_failure(desk, march.probe.failure);
   }
 }
