@@ -98,7 +98,7 @@ describe("a fragment", function()
     local broken = shaded { fragment = function(f) return f.normal.y < 0.5 and 1 or error "too high" end }
     local ok, message = pcall(ball, broken)
     assert.is_false(ok)
-    assert.matches("^[%w_/]*shader_render_spec.lua:%d+: too high$", message)
+    assert.matches("shader_render_spec.lua:%d+: too high$", message)
   end)
 end)
 

@@ -70,6 +70,7 @@ static ShaderStage read_stage(lua_State *L, int index, ShaderInstance *instance)
   instance->discards |= is_set(L, facts, "discards");
   instance->translucent |= is_set(L, facts, "translucent");
   instance->lights |= is_set(L, facts, "lights");
+  instance->mirrors |= is_set(L, facts, "mirrors");
   if (program->memory_size > instance->memory_size) instance->memory_size = program->memory_size;
   return (ShaderStage){program, slots_field(L, facts, "reads"), slots_field(L, facts, "slopes"),
                        slots_field(L, facts, "writes")};

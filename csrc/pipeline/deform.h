@@ -11,9 +11,11 @@
 typedef struct Deformation {
   const ShaderInstance *shader;
   Crew *crew;
+  const Geometry *rest; // the mesh's own vertices
   Layout layout;
   float origin[3]; // the mesh's
 } Deformation;
 
 // A Deformer's `run`, with a Deformation as its context.
-WIDE_DECLARE(void, deform_records, void *context, float *records, size_t count, int worker);
+WIDE_DECLARE(void, deform_records, void *context, float *records, size_t begin, size_t end,
+             int worker);

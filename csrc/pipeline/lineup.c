@@ -114,16 +114,16 @@ static bool prepare_shaders(Lineup *lineup, Crew *crew, Error *error) {
 
 static bool deform(Pairing *pairing, bool keep_order, Geometry *geometry, Crew *crew,
                    Error *error) {
-  const Clusters *clusters = clusters_of(pairing->mesh, keep_order, error);
-  if (!clusters) return false;
+  const Geometry *rest = geometry_of(pairing->mesh, keep_order, error);
+  if (!rest) return false;
   const ShaderInstance *shader = pairing->material->shader;
   bool colors = shader->vertex.writes & SLOTS(SLOT_COLOR, 4);
   Deformation deformation = {
-      shader, crew, layout_for(pairing->mesh, colors, shader->interpolated_count), {0}};
+      shader, crew, rest, layout_for(pairing->mesh, colors, shader->interpolated_count), {0}};
   deformation.layout.has_normals |= (shader->vertex.writes & SLOTS(SLOT_NORMAL, 3)) != 0;
   vec3_to_floats(pairing->mesh->origin, deformation.origin);
   Deformer deformer = {WIDE_PICK(deform_records), &deformation, crew->count};
-  if (!geometry_fill(geometry, pairing->mesh, clusters, deformation.layout, &deformer))
+  if (!geometry_fill(geometry, pairing->mesh, rest->clusters, deformation.layout, &deformer))
     return out_of_memory(error);
   pairing->geometry = geometry;
   return crew_succeeded(crew, error);

@@ -66,12 +66,11 @@ static void fill_clusters(void *context, size_t task, int worker) {
       begin + CLUSTERS_A_TASK < clusters->count ? begin + CLUSTERS_A_TASK : clusters->count;
   size_t first = clusters->list[begin].first_vertex, stride = geometry->layout.stride;
   size_t last = end < clusters->count ? clusters->list[end].first_vertex : clusters->vertex_count;
-  for (size_t vertex = first; vertex < last; vertex++)
+  const Deformer *deformer = filling->deformer;
+  if (deformer) deformer->run(deformer->context, geometry->records, first, last, worker);
+  for (size_t vertex = first; !deformer && vertex < last; vertex++)
     load_record(filling->mesh, geometry->layout, clusters->sources[vertex],
                 geometry->records + vertex * stride);
-  const Deformer *deformer = filling->deformer;
-  if (deformer)
-    deformer->run(deformer->context, geometry->records + first * stride, last - first, worker);
   for (uint32_t index = begin; index < end; index++) WIDE_PICK(shape_cluster)(geometry, index);
 }
 

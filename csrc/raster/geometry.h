@@ -34,9 +34,9 @@ typedef struct Geometry {
   Box box;
 } Geometry;
 
-// Changes a run of records before positions and bounds are taken from them.
+// Writes a run of records, in place of the mesh's own.
 typedef struct Deformer {
-  void (*run)(void *context, float *records, size_t count, int worker);
+  void (*run)(void *context, float *records, size_t begin, size_t end, int worker);
   void *context;
   int workers;
 } Deformer;

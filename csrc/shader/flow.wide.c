@@ -93,18 +93,30 @@ INSTRUCTION(leave) {
   return operands;
 }
 
-// the loop's start, the cost of one round, the message for a loop that does not end; a count of
-// pairs of columns, and the pairs. Swapping each carries a value on without copying it.
-INSTRUCTION(repeat) {
+// Takes the loop's start; the cost of one round; the message for a loop that does not end; a count
+// of pairs of columns, and the pairs. Swapping each carries a value on without copying it.
+INLINE const uint32_t *go_round(Machine *machine, const uint32_t *operands, uint32_t start) {
   float **columns = machine->columns;
-  for (const uint32_t *pair = operands + 4, *end = pair + 2 * operands[3]; pair < end; pair += 2) {
+  for (size_t k = 0; k < operands[3]; k++) {
+    const uint32_t *pair = operands + 4 + 2 * k;
     float *first = columns[pair[0]];
     columns[pair[0]] = columns[pair[1]];
     columns[pair[1]] = first;
   }
   machine->budget -= operands[1];
   if (machine->budget < 0) return WIDE(do_fail)(machine, operands + 2);
-  return machine->program->code + operands[0];
+  return machine->program->code + start;
+}
+
+INSTRUCTION(repeat) { return go_round(machine, operands, operands[0]); }
+
+// a counter, its stride and its limit; where a round starts while the counter is below that, past
+// the loop's own test of it; the operands of `repeat`
+INSTRUCTION(repeat_counting) {
+  double count = exact(machine, operands[0]) + exact(machine, operands[1]);
+  set_cell(cell_at(machine, operands[0]), count);
+  if (count < exact(machine, operands[2])) return go_round(machine, operands + 4, operands[3]);
+  return WIDE(do_repeat)(machine, operands + 4);
 }
 
 // Copies to live lanes only, so an item that has left a loop keeps the value it left with.

@@ -7,7 +7,7 @@
 #include "base/wide.h"
 #include "shader/instructions.h"
 
-enum { VECTORS = BATCH / LANES, BLOCK = 4 };
+enum { VECTORS = BATCH / LANES, BLOCK = 4, MAX_OPERANDS = 7 };
 
 // The live items of one loop or branch. Instructions take BLOCK vectors at a time, so the list
 // is padded with repeats of its last vector, in which no lane is live.
@@ -47,6 +47,9 @@ INLINE void set_cell(Cell *cell, double value) {
 
 INLINE Floats truth(Mask mask) { return choose(mask, splat(1), splat(0)); }
 INLINE Mask is_false(Floats a) { return equal_ints((Ints)a, splat_int(0)); }
+INLINE Floats positive(Floats a) { return maximum(splat(0), a); }
+INLINE Floats squares2(Floats a, Floats b) { return mul_add(b, b, a * a); }
+INLINE Floats squares3(Floats a, Floats b, Floats c) { return mul_add(c, c, squares2(a, b)); }
 
 typedef struct Source {
   const float *column;
@@ -64,14 +67,10 @@ INLINE Floats fetch(Source from, const char *kinds, size_t k, size_t at) {
   return k < __builtin_strlen(kinds) && kinds[k] == 'v' ? load(from.column + at) : from.scalar;
 }
 
-#define OPEN_SOURCES(operands, kinds)                                                              \
-  Source from_a = source(machine, operands, kinds, 0),                                             \
-         from_b = source(machine, operands, kinds, 1),                                             \
-         from_c = source(machine, operands, kinds, 2),                                             \
-         from_d = source(machine, operands, kinds, 3),                                             \
-         from_e = source(machine, operands, kinds, 4), from_f = source(machine, operands, kinds, 5)
+#define OPEN_SOURCES(operands, kinds) \
+  Source from[MAX_OPERANDS]; \
+  UNROLL for (size_t k = 0; k < MAX_OPERANDS; k++) from[k] = source(machine, operands, kinds, k)
 
-#define FETCH_SOURCES(kinds, at)                                                                   \
-  __attribute__((unused)) Floats a = fetch(from_a, kinds, 0, at), b = fetch(from_b, kinds, 1, at), \
-                                 c = fetch(from_c, kinds, 2, at), d = fetch(from_d, kinds, 3, at), \
-                                 e = fetch(from_e, kinds, 4, at), f = fetch(from_f, kinds, 5, at)
+#define FETCH(kinds, k, at) fetch(from[k], kinds, k, at)
+#define FETCH_SOURCES(kinds, at) \
+  __attribute__((unused)) Floats a = FETCH(kinds, 0, at), b = FETCH(kinds, 1, at), c = FETCH(kinds, 2, at), d = FETCH(kinds, 3, at), e = FETCH(kinds, 4, at), f = FETCH(kinds, 5, at), g = FETCH(kinds, 6, at)

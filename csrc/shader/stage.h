@@ -48,6 +48,7 @@ typedef struct ShaderInstance {
   bool discards;      // the fragment stage may discard
   bool translucent;   // its alpha may differ from 1
   bool lights;        // it uses the Batch's `lighting`
+  bool mirrors;       // it asks that for PBR or for a reflectivity
   size_t memory_size; // enough for either stage
 } ShaderInstance;
 

@@ -72,7 +72,8 @@ static unsigned needs_of_lighting(const Appearance *appearance) {
   if (has_map(appearance, MAP_NORMAL)) needs |= NEED_TANGENT;
   if (has_map(appearance, MAP_BUMP)) needs |= NEED_SLOPES | NEED_FACE_NORMAL | NEED_DETAILS;
   if (!appearance->traits.polygons) return needs;
-  bool mirrors = appearance->model == MODEL_PBR || material->reflectivity > 0;
+  bool mirrors = appearance->model == MODEL_PBR || material->reflectivity > 0 ||
+                 (material->shader && material->shader->mirrors);
   if (material->shading == SHADING_PHONG) return mirrors ? needs | NEED_BEND : needs;
   if (material->shading == SHADING_FACETED) return needs | NEED_FACE_NORMAL;
   return needs | (material->shading == SHADING_FLAT ? NEED_CENTRE : NEED_CORNERS | NEED_DETAILS);

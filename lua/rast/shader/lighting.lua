@@ -26,11 +26,12 @@ local function shade(context, model, ...)
   local fields, settings = { op = "shade", results = 3, given = {} }, { ... }
   if model ~= nil then operators.natively(context, core.check_choice, model, MODELS, "f:light: 'model'") end
   fields.extra = MODEL_NUMBERS[model] or 0
+  context.mirrors = context.mirrors or model == "pbr"
   local family = "shade" .. fields.extra
   for i = 1, #KEYS - 1 do
     local key, value, parts = KEYS[i + 1], settings[i], {}
     if value ~= nil then
-      family = family .. key
+      family, context.mirrors = family .. key, context.mirrors or key == "reflectivity"
       parts = i <= #VECTOR_KEYS and read_setting(context, key, value)
         or { convert.number(context, value, ("f:light's '%s'"):format(key)) }
     end

@@ -15,20 +15,25 @@ local function each_in(list, visit, user)
   end
 end
 
+-- The value without the selects that the `known` masks decide. Results are added to those.
 local function assuming(value, known)
-  if known[value] then return known[value] end
-  if not is_live_node(value) or value.op ~= "select" then return value end
-  local mask = assuming(value[1], known)
-  return type(mask) == "number" and assuming(value[mask ~= 0 and 2 or 3], known) or value
+  if not is_live_node(value) then return value end
+  if not known[value] and value.op == "select" then
+    local mask, a, b = assuming(value[1], known), assuming(value[2], known), assuming(value[3], known)
+    known[value] = (mask == 1 or a == b) and a or mask == 0 and b or value
+  end
+  return known[value] or value
 end
 
 -- Gives a keep one operand for each test of its loop: the value for the items that leave there.
 local function split_by_exit(keep)
-  local value, known = table.remove(keep), {}
-  for i, test in ipairs(keep.loop.tests) do
-    known[test[1]] = test.wanted and 0 or 1
-    keep[i] = assuming(value, known)
-    known[test[1]] = test.wanted and 1 or 0
+  local value, tests = table.remove(keep), keep.loop.tests
+  for exit = 1, #tests do
+    local known = {}
+    for i = 1, exit do
+      known[tests[i][1]] = tests[i].wanted == (i < exit) and 1 or 0
+    end
+    keep[exit] = assuming(value, known)
   end
 end
 

@@ -9,6 +9,8 @@ local varies = require("rast.shader.graph").varies
 local CODES = core.machine()
 local ROUND_COST = 4
 
+local function is_in(value, loop) return type(value) == "table" and value.scope == loop end
+
 local function stage_roots(loop)
   local stages = { table.move(loop.effects, 1, #loop.effects, 1, {}) }
   for i, test in ipairs(loop.tests) do
@@ -33,7 +35,7 @@ local function steady_value(keep, loop)
     if test.varying and steady and steady ~= keep[i] then return nil end
     if test.varying then steady = keep[i] end
   end
-  return (type(steady) ~= "table" or steady.scope ~= loop) and steady or nil
+  return not is_in(steady, loop) and steady or nil
 end
 
 local function emit_keep(assembler, keep, value)
@@ -43,7 +45,7 @@ local function emit_keep(assembler, keep, value)
 end
 
 -- `held` has what each keep holds for the live items. At a test that does not vary they all leave
--- together, so nothing need be kept until they do.
+-- together, so nothing need be kept until they do. Returns the label past such a test.
 local function emit_exit(assembler, loop, i, held, done)
   local test, stay = loop.tests[i], {}
   if not test.varying then assembler:emit_test(test[1], not test.wanted, stay, test) end
@@ -51,28 +53,43 @@ local function emit_exit(assembler, loop, i, held, done)
     if held[keep] ~= keep[i] then emit_keep(assembler, keep, keep[i]) end
     if test.varying then held[keep] = keep[i] end
   end
-  if test.varying then return assembler:emit_test(test[1], test.wanted, done, test) end
+  if test.varying then
+    assembler:emit_test(test[1], test.wanted, done, test)
+    return nil
+  end
   assembler:emit { CODES.jump, done }
   assembler:emit { label = stay }
+  return stay
 end
 
-local function emit_repeat(assembler, node, top)
+-- The counter and its limit, if a round begins by testing that one is below the other.
+local function leading_count(loop, stages)
+  local test = loop.tests[1]
+  if not test or test.varying or not test.wanted or #stages[1] + #stages[2] > 0 then return nil end
+  local counter, limit = table.unpack(test.operands)
+  if type(counter) ~= "table" or counter.scope ~= loop or not counter.stride then return nil end
+  if limit and not is_in(limit, loop) then return counter, limit end
+end
+
+local function emit_repeat(assembler, node, top, past_test, counter, limit)
   local loop, cost, swaps = node.body, ROUND_COST, {}
   for _, carried in ipairs(loop.carried) do
     if carried.varying then
       table.move({ carried, carried.next }, 1, 2, #swaps + 1, swaps)
-    elseif carried.stride then
-      local cell = assembler:scalar(carried)
-      assembler:emit { CODES["add:"], cell, cell, assembler:scalar(carried.stride), 0, 0 }
-    else
+    elseif not carried.stride then
       assembler:emit_copy(carried, carried.next)
+    elseif carried ~= counter then
+      assembler:emit_operands({ CODES["add:"] }, { carried, carried, carried.stride, 0, 0 })
     end
   end
   for _, inner in ipairs(loop.nodes) do
     cost = cost + schedule.cost(inner)
   end
-  local message = assembler:message(node.message)
-  assembler:emit { CODES["repeat"], top, cost, message, #swaps // 2, table.unpack(swaps) }
+  local words = { CODES[counter and "repeat_counting" or "repeat"] }
+  assembler:emit_operands(words, counter and { counter, counter.stride, limit } or {})
+  if counter then words[#words + 1] = past_test end
+  local rest = { top, cost, assembler:message(node.message), #swaps // 2, table.unpack(swaps) }
+  table.move(rest, 1, #rest, #words + 1, words)
 end
 
 local function emit_rounds(assembler, node, done)
@@ -86,11 +103,12 @@ local function emit_rounds(assembler, node, done)
     if held[keep] then emit_keep(assembler, keep, held[keep]) end
   end
   assembler:emit { label = top }
-  for i, stage in ipairs { schedule.sequences(loop, stage_roots(loop)) } do
+  local stages, past_tests = { schedule.sequences(loop, stage_roots(loop)) }, {}
+  for i, stage in ipairs(stages) do
     assembler:emit_sequence(stage)
-    if loop.tests[i - 1] then emit_exit(assembler, loop, i - 1, held, done) end
+    if loop.tests[i - 1] then past_tests[i - 1] = emit_exit(assembler, loop, i - 1, held, done) end
   end
-  emit_repeat(assembler, node, top)
+  emit_repeat(assembler, node, top, past_tests[1], leading_count(loop, stages))
 end
 
 ---@param node rast.shader.Node whose `op` is "loop"

@@ -7,10 +7,11 @@ local MAX_BRANCH_DEPTH = 8
 local WORTH_SKIPPING = { [true] = 14, [false] = 3 } -- by whether the condition varies
 
 -- In units of a cheap instruction.
-local COSTS = { div = 3, mod = 4, sqrt = 5, length2 = 5, length3 = 5, lookup = 20, pow = 16 }
+local COSTS = { div = 3, mod = 4, sqrt = 5, lookup = 20, pow = 16 }
 for cost, names in pairs {
   [0] = "result input attach keep",
   [4] = "sin cos sin_add cos_add sin_mul_add cos_mul_add exp hash1 hash2",
+  [5] = "distance2 distance3 outside3",
   [8] = "tan log log2 log10 hash3 hash4",
   [14] = "atan asin acos noise1",
   [30] = "noise2 arrive",

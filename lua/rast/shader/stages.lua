@@ -134,6 +134,7 @@ local function compile_fragment(fn, uniforms, make_record)
     local kept = values.truth(result)
     local color = kept and values.narrow(result, kept) or { 0, 0, 0, 1 }
     facts.discards, facts.translucent = kept ~= true, color[4] ~= 1
+    facts.mirrors = context.mirrors
     local outputs = table.move(color, 1, 4, 0, {})
     outputs[OUTPUT_DISCARD] = logic.mask(logic.negate(kept))
     return outputs

@@ -96,7 +96,8 @@ by_component("clamp", 3, clamp)
 by_component("step", 2, ops.less_equal)
 by_component("fract", 1, function(x) return x - ops.floor(x) end)
 by_component("smoothstep", 3, function(from, to, x)
-  local t = clamp((x - from) / (to - from), 0, 1)
+  local width = to - from
+  local t = clamp(graphs.is_fixed(width) and (x - from) * (1 / width) or (x - from) / width, 0, 1)
   return t * t * (3 - 2 * t)
 end)
 
