@@ -7,7 +7,7 @@ local box <close> = Sandbox.new()
 local model = assert(core.real_path(arg[1] or ""), "give a model's path")
 local RAST = Sandbox.line { Sandbox.LUA, Sandbox.RAST }
 local MODEL = Sandbox.quote(model)
-local TURN = ("%s turntable %s --size 1920x1080 --seconds 3 -o "):format(RAST, MODEL)
+local TURN = ("%s turntable %s --size 1920x1080 --seconds 4 -o "):format(RAST, MODEL)
 
 local function time(name, runs, line)
   local results = {}

@@ -87,11 +87,40 @@ describe("the rast command", function()
       assert.equal(0, select(3, measure "cube.png"))
     end)
 
+    it("puts the shadow under what is near the ground, wherever that is", function()
+      local ball = rast.mesh.sphere(0.2)
+      local raised = ball:transform(rast.mat4.translate { -1.6, 1.2, 1.6 })
+      rast.mesh.merge({ ball, raised }):save(box:path "balls.obj")
+      local from_above = { "--size=64", "--transparent", "--azimuth=0", "--elevation=90" }
+      succeeds("render", "balls.obj", table.unpack(from_above))
+      local image, darkness = picture "balls.png", { 0, 0, 0, 0 }
+      for at = 0, 64 * 64 - 1 do
+        local color, quarter = image:get(at % 64, at // 64), 1 + at % 64 // 32 + at // 2048 * 2
+        if color.rgb:length() == 0 then darkness[quarter] = math.max(darkness[quarter], color.a) end
+      end
+      local far_left, far_right, near_left, near_right = table.unpack(darkness)
+      assert.is_true(far_right > 1.5 * near_left and near_left > 0.05)
+      assert.is_true(far_left + near_right < 0.1 * far_right)
+    end)
+
     it("takes a colour and a background", function()
       succeeds("render", "cube.obj", "--size=32", "--color=ff0000", "--background=#102030")
       assert.same({ 16, 32, 48, 255 }, { picture("cube.png"):pixels():byte(1, 4) })
       local middle = picture("cube.png"):get(14, 18)
       assert.is_true(middle.r > 0.2 and middle.r > 4 * middle.g)
+    end)
+
+    it("keeps a model's vertex colours, and an unlit material's exactly", function()
+      local corners = { -1, -1, 0, 1, -1, 0, 0, 1, 0 }
+      local green = { "#00ff00", "#00ff00", "#00ff00" }
+      local mesh = rast.mesh { positions = corners, triangles = { 1, 2, 3 }, colors = green }
+      mesh:save(box:path "green.ply")
+      local flat = rast.material { model = "unlit", color = "#c06030" }
+      rast.node({ mesh = rast.mesh.box(1), material = flat }):save(box:path "flat.glb")
+      succeeds("render", "green.ply", "flat.glb", "--size=16")
+      local middle = picture("green.png"):get(8, 8)
+      assert.is_true(middle.g > 0.5 and middle.b < 0.1)
+      assert.equal("\xc0\x60\x30", picture("flat.png"):pixels():sub(545, 547))
     end)
 
     it("goes on past a bad model, and keeps models of one name apart", function()

@@ -142,11 +142,16 @@ static void release_mesh(void *mesh) { mesh_free(mesh); }
 
 static const char *const KINDS[] = {"polygons", "lines", "points", NULL};
 
+static void push_has_colors(lua_State *L, const Access *access) {
+  lua_pushboolean(L, ((const Mesh *)access->target)->attributes[ATTRIBUTE_COLOR].values != NULL);
+}
+
 static const Field FIELDS[] = {
     {FIELD(Mesh, kind, CHOICE), .names = KINDS, .fixed = true},
     {"vertex_count", FIELD_CUSTOM, .get = push_vertex_count, .fixed = true},
     {"face_count", FIELD_CUSTOM, .get = push_face_count, .fixed = true},
     {"triangle_count", FIELD_CUSTOM, .get = push_triangle_count, .fixed = true},
+    {"has_colors", FIELD_CUSTOM, .get = push_has_colors, .fixed = true},
     {0}};
 
 static const luaL_Reg METHODS[] = {{"get", get_mesh_data},

@@ -3,6 +3,7 @@
 #include "lua/values.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -40,11 +41,22 @@ static int make_folder(lua_State *L) {
   return 0;
 }
 
+// Fresh pages cost a short run a tenth of its time. Only a program that owns the process may ask.
+static int keep_freed_memory(lua_State *L) {
+  (void)L;
+#ifdef M_TOP_PAD
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TOP_PAD, 32 << 20);
+#endif
+  return 0;
+}
+
 void open_system(lua_State *L) {
   static const luaL_Reg functions[] = {{"now", now},
                                        {"stderr_is_terminal", stderr_is_terminal},
                                        {"file_status", file_status},
                                        {"make_folder", make_folder},
+                                       {"keep_freed_memory", keep_freed_memory},
                                        {NULL, NULL}};
   add_internal_functions(L, functions);
 }

@@ -4,6 +4,7 @@ local failure = require "rast.command.failure"
 local USAGE_ERROR, INTERRUPTED = 2, 130
 
 local function run(arguments)
+  require("rast.core").keep_freed_memory()
   local parsed, options = require "rast.command.parser"(arguments)
   if not parsed then
     failure.report(options .. "; see rast --help")

@@ -84,7 +84,7 @@ local function add_look(command, default_size)
   command:option("--environment", "A panorama to light it with."):argname "FILE"
   command:option("--animation", "The name or number of an animation in the file."):argname "NAME"
   command:flag("--wireframe", "Draws the edges over the surface.")
-  command:flag("--no-shadow", "Leaves out the shadows.")
+  command:flag("--no-shadow", "Leaves out the shadow on the ground.")
 end
 
 local parser = argparse("rast", "Renders, inspects and converts 3D models.")

@@ -1,8 +1,8 @@
--- A model as in a product photograph: lit, framed, and on a floor that shows only its shadow.
-local Orbit = require "rast.command.orbit"
+-- A model as in a product photograph: lit, framed, and standing on its shadow.
+local Ground, Orbit = require "rast.command.ground", require "rast.command.orbit"
 local models, rast = require "rast.command.models", require "rast"
 
-local BACKGROUND, CLAY, EDGES = "#f3f4f6", "#7f9cc4", "#1c2330"
+local BACKGROUND, CLAY, EDGES = "#f3f4f6", "#7c9dcb", "#1c2330"
 local MODEL_SIZE, FILL, MOMENTS = 2, 0.8, 24
 
 ---@class rast.Studio
@@ -10,15 +10,21 @@ local MODEL_SIZE, FILL, MOMENTS = 2, 0.8, 24
 ---@field pivot rast.Node holds the model, and turns it about the upright axis
 ---@field orbit rast.Orbit
 ---@field model rast.Node
+---@field ground? rast.Ground
 ---@field animation? string|integer
 ---@field duration? number of the animation
 local Studio = {}
 Studio.__index = Studio
 
-local function paint(model, color)
-  local material = rast.material { color = color or CLAY, specular = 0.18, shininess = 48 }
+local function paint(model, options)
+  local dot = math.max(2, math.min(table.unpack(options.size)) / 256)
+  local glaze =
+    rast.material { specular = 0.16, shininess = 60, point_size = dot, line_width = dot / 2 }
+  local clay = glaze:clone { color = options.color or CLAY }
   for _, part in ipairs(models.parts(model)) do
-    if color or not (part.material or part.mesh:get "colors") then part.material = material end
+    if options.color or not part.material then
+      part.material = not options.color and part.mesh.has_colors and glaze or clay
+    end
   end
 end
 
@@ -58,6 +64,7 @@ end
 -- How far the model ever gets in a direction, as it turns and plays. With the direction turned
 -- onto x, the model's tight bounds give that exactly.
 local function reach(studio, direction, turning, playing)
+  if direction:length() == 0 then return 0 end
   local x = direction:normalize()
   local y = x:cross(math.abs(x.x) < 0.5 and { 1, 0, 0 } or { 0, 1, 0 }):normalize()
   local z = x:cross(y)
@@ -88,24 +95,24 @@ local function new_scene(options)
   return scene
 end
 
-local function add_lights(scene, orbit, options)
-  local rig = scene:add { rotation = { 0, orbit.azimuth, 0 } }
-  rig:add(rast.light.directional {
-    direction = { 0.35, -1, -0.4 },
-    intensity = 0.5,
-    radius = 0.2,
-    shadow = not options.no_shadow,
-  })
-  scene.studio = not options.environment
+-- Beside the studio's own lights: one that parts a top from the sides, and a near one that keeps
+-- flat faces from looking blank.
+local function add_lights(scene, orbit)
+  local right, up, back = orbit:axes()
+  scene.studio = true
+  scene:add(rast.light.directional { direction = { 0, -1, 0 }, intensity = 0.16 })
+  scene:add(rast.light.point { position = back * 3 + up * 0.8 - right * 1.2, intensity = 0.7 })
 end
 
-local function add_floor(scene, height)
-  scene:add {
-    mesh = rast.mesh.plane(3 * MODEL_SIZE),
-    material = rast.material { model = "shadow", cull = "back" },
-    position = { 0, height - 0.001 * MODEL_SIZE, 0 },
-    cast_shadow = false,
-  }
+local function add_ground(studio, playing)
+  local function corner(sign)
+    local function along(...) return sign * reach(studio, sign * rast.vec3(...), false, playing) end
+    return rast.vec3(along(1, 0, 0), along(0, 1, 0), along(0, 0, 1))
+  end
+  local ground = Ground.new(studio.model, corner(-1), corner(1))
+  studio.pivot:add(ground.node)
+  ground:update()
+  return ground
 end
 
 ---@param path string
@@ -116,7 +123,7 @@ function Studio.new(path, options)
   studio.pivot = studio.scene:add {}
   studio.model = studio.pivot:add(models.load(path, options, MODEL_SIZE))
   studio.orbit = Orbit.new(math.rad(options.azimuth), math.rad(options.elevation))
-  paint(studio.model, options.color)
+  paint(studio.model, options)
   if options.wireframe then Studio.show_edges(studio.model) end
 
   local animated = #studio.model.animations > 0 and (options.time or options.command == "view")
@@ -128,12 +135,19 @@ function Studio.new(path, options)
   if not (low and high) then error("it has nothing to draw", 0) end
   local turning, playing =
     options.command == "turntable", options.command ~= "render" and studio.animation
-  local function reach_in(direction) return reach(studio, direction, turning, playing) end
+  local ground = not options.no_shadow and add_ground(studio, playing) or nil
+  -- The shadow belongs in the picture too.
+  local function reach_in(direction)
+    local farthest = reach(studio, direction, turning, playing)
+    if not ground then return farthest end
+    local level = reach(studio, direction * { 1, 0, 1 }, turning, playing)
+    return math.max(farthest, level + ground.node.position.y * direction.y)
+  end
   studio.orbit.target = (low + high) / 2
   studio.orbit:fit(reach_in, options.size[1] / options.size[2], FILL)
 
-  add_lights(studio.scene, studio.orbit, options)
-  if not options.no_shadow then add_floor(studio.scene, -reach_in(rast.vec3(0, -1, 0))) end
+  if not options.environment then add_lights(studio.scene, studio.orbit) end
+  studio.ground = ground
   return studio
 end
 
@@ -145,7 +159,9 @@ end
 ---Moves the model to a time in its animation, if it has one.
 ---@param t number
 function Studio:pose(t)
-  if self.animation then self.model:pose(self.animation, t) end
+  if not self.animation then return end
+  self.model:pose(self.animation, t)
+  if self.ground then self.ground:update() end
 end
 
 return Studio

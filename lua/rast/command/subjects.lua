@@ -6,6 +6,7 @@ local run_script, timeline = require "rast.command.script", require "rast.animat
 ---Either a scene for the viewer to draw, or a `picture` that draws itself.
 ---@class rast.Subject
 ---@field scene? rast.Scene
+---@field model? rast.Node the part of the scene that can get a wireframe
 ---@field camera? rast.Camera
 ---@field orbit? fun(): rast.Orbit where the user's own view starts
 ---@field move? fun(t: number)
@@ -15,7 +16,7 @@ local run_script, timeline = require "rast.command.script", require "rast.animat
 
 local function from_model(path, options)
   local studio = Studio.new(path, options)
-  local subject = { scene = studio.scene, camera = studio.orbit:camera() }
+  local subject = { scene = studio.scene, model = studio.model, camera = studio.orbit:camera() }
   subject.still = not studio.animation
   function subject.orbit() return setmetatable({}, { __index = studio.orbit }) end
   function subject.move(t) studio:pose(t) end
@@ -38,7 +39,7 @@ local function from_scene(scene, camera, move, options)
     camera = Orbit.new(math.rad(options.azimuth), math.rad(options.elevation)):camera()
     if low then camera:fit(scene, { aspect = options.size[1] / options.size[2] }) end
   end
-  local subject = { scene = scene, camera = camera, move = move, still = not move }
+  local subject = { scene = scene, model = scene, camera = camera, move = move, still = not move }
   function subject.orbit() return Orbit.from_camera(camera, centre) end
   return subject
 end

@@ -24,7 +24,7 @@ end
 function Viewer:load()
   local subject = load_subject(self.path, self.options)
   self.subject, self.stale, self.broken = subject, true, false
-  self.hide_edges = self.hide_edges and subject.scene and Studio.show_edges(subject.scene)
+  self.hide_edges = self.hide_edges and subject.model and Studio.show_edges(subject.model)
   self.window.title = self.path
 end
 
@@ -63,9 +63,9 @@ function keys.a(viewer)
 end
 
 function keys.w(viewer)
-  local hide, scene = viewer.hide_edges, viewer.subject.scene
+  local hide, model = viewer.hide_edges, viewer.subject.model
   if hide then hide() end
-  viewer.hide_edges = not hide and scene and Studio.show_edges(scene)
+  viewer.hide_edges = not hide and model and Studio.show_edges(model)
 end
 
 function keys.s(viewer)

@@ -30,6 +30,7 @@ local rast = {}
 ---@field vertex_count integer The number of positions.
 ---@field face_count integer The number of polygons.
 ---@field triangle_count integer A polygon of n corners counts as n - 2.
+---@field has_colors boolean Whether its vertices have colours.
 local Mesh = {}
 
 ---Makes a mesh from lists or packed strings.
