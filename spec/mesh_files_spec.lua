@@ -27,7 +27,7 @@ local function check_table(folder)
     for cell in line:gmatch "[^\t]+" do
       row[#row + 1] = tonumber(cell) or cell
     end
-    if type(row[2]) == "number" and not row[1]:find "%.gl" then
+    if type(row[2]) == "number" then
       it(row[1] .. " has its triangles and its bounds", function()
         for _, load in ipairs { rast.mesh.load, rast.load } do
           local _, loaded = meshes.warnings_of(function() return load(folder .. row[1]) end)

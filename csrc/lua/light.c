@@ -46,6 +46,7 @@ static const Field FIELDS[] = {
     {DIRECTION("direction", offsetof(LightNode, light.direction))},
     {IN_LIGHT(color, COLOR)},
     {IN_LIGHT(intensity, NUMBER), .high = INFINITY},
+    {IN_LIGHT(range, NUMBER), .high = INFINITY, .optional = true},
     {IN_LIGHT(radius, NUMBER), .high = INFINITY},
     CUSTOM("shadow", get_shadow, set_shadow),
     CUSTOM("kind", NULL, set_nothing),
@@ -59,6 +60,7 @@ static int construct(lua_State *L, LightKind kind, const Field *options) {
                         .direction = {0, -1, 0},
                         .color = {1, 1, 1, 1},
                         .intensity = 1,
+                        .range = NAN,
                         .angle = M_PI / 6,
                         .inner_angle = NAN};
   lua_pushstring(L, KINDS[kind]);

@@ -36,6 +36,10 @@ INLINE Arrival arrival_at(const Exposure *e, bool directional, int i) {
     a.inverse = 1.0F / a.distance;
     a.strength = a.inverse * a.inverse;
   }
+  if (!directional && e->lamp.inverse_range > 0) {
+    Floats share = a.distance * e->lamp.inverse_range, squared = share * share;
+    a.strength *= clamp(mul_add(-squared, squared, splat(1)), 0, 1);
+  }
   if (!directional && e->lamp.kind == LIGHT_SPOT) {
     Floats cosine = dot3(a.way, splat3(e->lamp.axis)) * a.inverse;
     Floats inside =

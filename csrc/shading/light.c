@@ -9,5 +9,6 @@ Lamp lamp_of(const Light *light, Vec3 origin) {
   double rim = cos(light->angle), scale = 1 / larger(1e-6, cos(light->inner_angle) - rim);
   lamp.cone_scale = (float)scale;
   lamp.cone_offset = (float)(-rim * scale);
+  lamp.inverse_range = light->range > 0 ? (float)(1 / light->range) : 0;
   return lamp;
 }

@@ -16,6 +16,7 @@ typedef struct Light {
   Vec3 position, direction; // the unit direction in which the light travels
   Color color;
   double intensity, radius;
+  double range;              // where the light of a point or a spot has faded to nothing, if over 0
   double angle, inner_angle; // from a spot's axis to where its light ends, and starts to fade
   Shadow *shadow;            // NULL for none
 } Light;
@@ -36,6 +37,7 @@ typedef struct Lamp {
   float position[3], axis[3]; // the axis points back towards the light
   float radiance[3];
   float cone_scale, cone_offset; // from the cosine to a spot's axis, to 0 at its rim and 1 inside
+  float inverse_range;           // 0 for none
   const Occluder *occluder;      // NULL for no shadow
   bool spares_casters;           // its shadow falls only on what casts none
 } Lamp;

@@ -1,4 +1,4 @@
--- glTF 2.0: `read` turns a .gltf or .glb file into nodes, and `write` turns nodes into a .glb file.
+-- glTF 2.0: `read` turns a .gltf or .glb file into nodes, and `write` turns nodes into one.
 local gltf = {}
 
 ---@param path string
@@ -12,10 +12,15 @@ end
 
 ---@param node rast.Node
 ---@param path string
-function gltf.save(node, path)
+---@param format string "glb" or "gltf"
+function gltf.save(node, path, format)
   local builder = require("rast.gltf.write.builder").new(path)
   require "rast.gltf.write.nodes"(builder, node)
-  builder:write()
+  if format == "glb" then
+    builder:write_glb()
+  else
+    builder:write_gltf()
+  end
 end
 
 return gltf

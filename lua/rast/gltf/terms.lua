@@ -48,6 +48,9 @@ terms.FLIP_V = rast.mat3 { 1, 0, 0, 0, -1, 1, 0, 0, 1 }
 ---A white matte surface under one lux has a luminance of 1/π, and in rast's unit light it has 1.
 terms.LUX_PER_INTENSITY = math.pi
 
+---What a Blinn-Phong material keeps in its `extras.rast`, so that rast reads it back as it was.
+terms.BLINN_PHONG_FIELDS = { "specular", "ambient", "shininess", "reflectivity", "shading" }
+
 terms.GENERATOR = "rast"
 
 return terms

@@ -152,7 +152,7 @@ function Mesh:shadow_volume(light, length) end
 ---@class rast.SaveOptions
 ---@field text? boolean Writes STL or PLY as text rather than binary.
 
----Writes an OBJ, PLY, STL or GLB file, by the path's extension, and returns the mesh.
+---Writes an OBJ, PLY, STL, GLB or glTF file, by the path's extension, and returns the mesh.
 ---@param path string
 ---@param options? rast.SaveOptions
 ---@return rast.Mesh
@@ -176,7 +176,7 @@ function rast.load(path, options) end
 ---@class rast.Node
 local Node = {}
 
----Writes the node and all below it as GLB, as OBJ with MTL and textures, or as one STL or PLY mesh.
+---Writes the node and all below it as GLB or glTF, as OBJ with MTL and textures, or as one STL or PLY mesh.
 ---@param path string
 ---@param options? rast.SaveOptions
 ---@return self

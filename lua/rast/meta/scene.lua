@@ -95,6 +95,7 @@ function rast.scene(options) end
 ---@class rast.LightOptions: rast.PlacementOptions
 ---@field color? rast.Color White by default.
 ---@field intensity? number Multiplies the colour; 1 by default.
+---@field range? number The distance at which the light of a point or a spot has faded to nothing.
 ---@field radius? number Its size, which softens shadows; an angle for a directional light. 0 by default.
 ---@field shadow? boolean|rast.Shadow `true` for the best general technique, or one from `rast.shadow`.
 

@@ -59,6 +59,18 @@ local function placement(root, options)
   return rast.mat4.scale(scale) * rast.mat4.translate(-foot) * turn, scale
 end
 
+-- A model that is resized stays lit by its own lamps as it was.
+local function rescale_lights(root, scale)
+  local nodes = { root }
+  for _, node in ipairs(nodes) do
+    local children = node.children
+    table.move(children, 1, #children, #nodes + 1, nodes)
+    if core.type_of(node) == "light" and node.kind ~= "directional" then
+      node.intensity, node.range = node.intensity * scale * scale, node.range and node.range * scale
+    end
+  end
+end
+
 -- The root's own transform is left for the caller to assign.
 local function place(root, options)
   local matrix, scale = placement(root, options)
@@ -67,6 +79,7 @@ local function place(root, options)
     root.mesh = unplaced:transform(matrix)
     if root.material then root.material.bump_scale = root.material.bump_scale * scale end
   end
+  rescale_lights(root, scale)
   local children = root.children
   local holder = children[1] and root:add { matrix = matrix }
   for _, child in ipairs(children) do
@@ -123,7 +136,7 @@ function model.save_mesh(mesh, path, options)
   local format = format_of(path, "save")
   local text = wants_text(options, format)
   if GLTF[format] then
-    require("rast.gltf").save(rast.node { mesh = mesh }, path)
+    require("rast.gltf").save(rast.node { mesh = mesh }, path, format)
   elseif format == "obj" then
     core.write_obj(path, { { mesh } })
   else
@@ -141,7 +154,7 @@ function model.save(node, path, options)
   local format = format_of(path, "save")
   local text = wants_text(options, format)
   if GLTF[format] then
-    require("rast.gltf").save(node, path)
+    require("rast.gltf").save(node, path, format)
   elseif format == "obj" then
     require "rast.model.save_obj"(node, path)
   else

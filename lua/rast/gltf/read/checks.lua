@@ -41,6 +41,9 @@ end
 checks.string, checks.boolean = of_type "string", of_type "boolean"
 
 ---@type rast.gltf.Check
+function checks.anything(value) return value end
+
+---@type rast.gltf.Check
 function checks.number(value, walk)
   if type(value) == "number" and math.abs(value) <= LARGEST then return value end
   refuse(walk, "must be a finite number")

@@ -22,6 +22,7 @@ local SUPPORTED = {
 ---@field path string
 ---@field files rast.SideFiles
 ---@field header table
+---@field saved_by_rast boolean
 ---@field json table as rast.gltf.read.schema leaves it
 ---@field binary? { bytes: string, start: integer, size: integer } a GLB's second chunk
 ---@field budget number the bytes that may still be decoded
@@ -218,6 +219,7 @@ function Document.open(path, files)
   if bytes:sub(1, 4) == terms.GLB_MAGIC then bytes = self:split_glb(bytes) end
   local json = self:parse_json(core.decode_text(path, bytes))
   self.header = schema.header(self, json)
+  self.saved_by_rast = (self.header.asset.generator or ""):match "^[^ ]*" == terms.GENERATOR
   self:check_support()
   self.json = schema.body(self, json)
   return self

@@ -14,6 +14,7 @@ local SAMPLES = 32
 function lights.read(document, light)
   local options = { color = light.color, intensity = light.intensity / terms.LUX_PER_INTENSITY }
   if light.type ~= "point" then options.direction = { 0, 0, -1 } end
+  if light.range and light.range > 0 then options.range = light.range end
   if light.type == "spot" then
     options.angle = light.spot.outerConeAngle
     options.inner_angle = math.min(light.spot.innerConeAngle, options.angle)

@@ -35,6 +35,15 @@ local function add_map(document, material, map, options)
   options[map.field .. "_transform"] = transform and transform_of(transform)
 end
 
+local function restore_blinn_phong(extras, options)
+  local kept = type(extras) == "table" and extras.rast
+  if type(kept) ~= "table" then return end
+  options.model = "blinn-phong"
+  for _, field in ipairs(terms.BLINN_PHONG_FIELDS) do
+    options[field] = kept[field]
+  end
+end
+
 local function convert(document, material)
   local pbr, extensions = material.pbrMetallicRoughness, material.extensions
   local strength = extensions.KHR_materials_emissive_strength.emissiveStrength
@@ -58,6 +67,7 @@ local function convert(document, material)
   if not unlit and (options.emissive_map or not material.emissiveTexture) then
     options.emissive = rast.vec3(table.unpack(material.emissiveFactor)) * strength
   end
+  if document.saved_by_rast then restore_blinn_phong(material.extras, options) end
   return document:call(material.place, rast.material, options)
 end
 
@@ -78,7 +88,8 @@ return function(document, parts)
     local material = part.material or schema.DEFAULT_MATERIAL
     smooth[material] = smooth[material] or convert(document, material)
     if part.flat and not flat[material] then
-      flat[material] = smooth[material]:clone { shading = "faceted" }
+      local shading = smooth[material].shading == "flat" and "flat" or "faceted"
+      flat[material] = smooth[material]:clone { shading = shading }
     end
     part.loaded_material = (part.flat and flat or smooth)[material]
   end

@@ -5,7 +5,6 @@ local meshes = require "rast.gltf.read.meshes"
 local rast = require "rast"
 local read_materials = require "rast.gltf.read.materials"
 local read_rig = require "rast.gltf.read.rigs"
-local terms = require "rast.gltf.terms"
 
 local function read_parts(document, sources)
   local parts = {}
@@ -86,7 +85,6 @@ return function(document, options)
     source.loaded = parent:add(read_node(document, source, found))
   end
   read_rig(document, root, sources)
-  local generator = document.header.asset.generator or ""
-  if generator:match "^[^ ]*" ~= terms.GENERATOR then lights.expose(found.lights, found.drawn) end
+  if not document.saved_by_rast then lights.expose(found.lights, found.drawn) end
   return root
 end

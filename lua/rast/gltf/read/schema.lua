@@ -83,6 +83,7 @@ COLLECTIONS.materials = object {
   alphaMode = default(one_of("OPAQUE", "MASK", "BLEND"), "OPAQUE"),
   alphaCutoff = default(number, 0.5),
   doubleSided = checks.boolean,
+  extras = checks.anything,
   extensions = extensions {
     KHR_materials_unlit = object {},
     KHR_materials_emissive_strength = implied(object { emissiveStrength = default(number, 1) }),
@@ -115,6 +116,7 @@ COLLECTIONS.lights = object {
   type = required(one_of("directional", "point", "spot")),
   color = numbers(1, 1, 1),
   intensity = default(number, 1),
+  range = number,
   spot = implied(object {
     innerConeAngle = default(number, 0),
     outerConeAngle = default(number, math.pi / 4),
@@ -155,7 +157,7 @@ local check_header = object {
   extensionsRequired = many(text),
   extensionsUsed = many(text),
   extensions = extensions {
-    KHR_lights_punctual = implied(object { lights = function(lights) return lights end }),
+    KHR_lights_punctual = implied(object { lights = checks.anything }),
   },
 }
 

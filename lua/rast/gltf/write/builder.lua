@@ -1,6 +1,7 @@
--- A GLB file in the making: its JSON, and the pieces of its binary chunk.
+-- A glTF file in the making: its JSON, and the pieces of its one buffer.
 local cjson = require "cjson"
 local core = require "rast.core"
+local files = require "rast.model.files"
 local rast = require "rast"
 local terms = require "rast.gltf.terms"
 
@@ -123,7 +124,7 @@ function Builder.in_byte_order(a, b)
   return #a < #b
 end
 
-function Builder:write()
+function Builder:write_glb()
   if self.size > 0 then self:add("buffers", { byteLength = self.size }) end
   local json = encode(self.json, cjson.new().encode)
   json = json .. padding(#json, " ")
@@ -133,6 +134,22 @@ function Builder:write()
   local chunk = self.size > 0 and string.pack("<I4c4", self.size, terms.BINARY_CHUNK) or ""
   table.insert(self.pieces, 1, start .. json .. chunk)
   core.write_file(self.path, table.concat(self.pieces))
+end
+
+local function percent_encode(name)
+  return (name:gsub("[^A-Za-z0-9._~-]", function(byte) return ("%%%02X"):format(byte:byte()) end))
+end
+
+---NAME.gltf, with all its binary data in NAME.bin.
+function Builder:write_gltf()
+  local folder, stem = files.split(self.path)
+  local buffer = { byteLength = self.size, uri = percent_encode(stem .. ".bin") }
+  if self.size > 0 then self:add("buffers", buffer) end
+  local json = encode(self.json, cjson.new().encode)
+  if self.size > 0 then
+    core.write_file(folder .. "/" .. stem .. ".bin", table.concat(self.pieces))
+  end
+  core.write_file(self.path, json)
 end
 
 return Builder

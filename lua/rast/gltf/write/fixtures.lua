@@ -46,6 +46,7 @@ function fixtures.add_light(builder, light)
   local peak = math.max(1, color:unpack())
   local result = { type = light.kind, color = { (color / peak):unpack() } }
   result.intensity = light.intensity * peak * terms.LUX_PER_INTENSITY
+  if light.kind ~= "directional" and (light.range or 0) > 0 then result.range = light.range end
   if light.kind == "spot" then
     local outer = rast.clamp(light.angle, 1e-6, math.pi / 2 - 1e-9)
     local inner = math.min(light.inner_angle or 0.8 * light.angle, outer * 0.9999)

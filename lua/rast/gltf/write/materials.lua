@@ -3,8 +3,8 @@ local add_map = require "rast.gltf.write.textures"
 local rast = require "rast"
 local terms = require "rast.gltf.terms"
 
-local LIGHT_GREY = 0.7
-local WITHOUT_EQUIVALENT = { "shader", "bump_map", "displacement_map", "wireframe" }
+local LIGHT_GREY = 0.62
+local WITHOUT_EQUIVALENT = { "shader", "specular_map", "bump_map", "displacement_map", "wireframe" }
 
 local function share(value) return math.max(0, math.min(value, 1)) end
 
@@ -23,7 +23,10 @@ local function metallic_and_roughness(material)
 end
 
 local function set_alpha(result, material, has_translucent_colors)
-  if material.alpha_mode == "opaque" then return end
+  if material.alpha_mode == "opaque" then
+    result.alphaMode = material.opacity < 1 and "BLEND" or nil
+    return
+  end
   local has_alpha = result.pbrMetallicRoughness.baseColorFactor[4] < 1
     or material.opacity_map
     or material.texture and material.texture.has_alpha
@@ -33,6 +36,15 @@ local function set_alpha(result, material, has_translucent_colors)
   elseif has_alpha or material.alpha_mode == "blend" then
     result.alphaMode = "BLEND"
   end
+end
+
+local function blinn_phong_extras(material)
+  local kept = {}
+  for _, field in ipairs(terms.BLINN_PHONG_FIELDS) do
+    local value = material[field]
+    kept[field] = type(value) == "userdata" and { value.rgb:unpack() } or value
+  end
+  return { rast = kept }
 end
 
 local function set_emission(builder, result, emissive)
@@ -67,6 +79,7 @@ local function convert(builder, material, has_colors, has_translucent_colors)
   set_alpha(result, material, has_translucent_colors)
   set_emission(builder, result, material.emissive.rgb)
   if material.model == "unlit" then builder:extend(result, "KHR_materials_unlit", {}) end
+  if material.model == "blinn-phong" then result.extras = blinn_phong_extras(material) end
   for _, field in ipairs(WITHOUT_EQUIVALENT) do
     if material[field] then builder:warn("glTF has no form for a material's %s", field) end
   end
