@@ -8,7 +8,8 @@ INLINE void interpolate_vector(const Setting *setting, const Queue *queue, const
   MeshKind kind = rare ? setting->group->kind : MESH_POLYGONS;
   Weights w = locate(setting, t, load_ints(queue->places + i), kind);
   if (needs & NEED_SITE) {
-    store3(values + SLOT_POSITION, i, at3(t->position, w.b, w.c));
+    store3(values + SLOT_POSITION, i,
+           needs & NEED_FOOTING ? footing(t, &w) : at3(t->position, w.b, w.c));
     store3(values + SLOT_NORMAL, i, at3(t->normal, w.b, w.c));
     store(values[SLOT_SIDE].at + i, w.side);
   }

@@ -48,6 +48,7 @@ typedef struct Job {
   bool in_order; // the ordered draws have states of their own
   const TileShadow *shadows;
   int shadow_count;
+  unsigned shadow_needs[2]; // what the lamps' occluders read, by Fragments.in_depth_buffer
   Background background;
   Target target;
 

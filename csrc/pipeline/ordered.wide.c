@@ -89,7 +89,7 @@ INLINE void draw_cut_outs(Desk *desk, Coverage *coverage, int samples) {
     struct CoveredBlock covered = coverage->blocks[entry];
     for (int s = 0, at = entry * samples; s < samples; s++, at++)
       affect(buffers, KEEP_NEAREST, covered.block * samples + s,
-             mask_from_bits(coverage->lanes[at]), coverage->depths[at], covered.id, covered.front);
+             mask_from_bits(coverage->lanes[at]), coverage->depths[at], covered.id);
   }
 }
 

@@ -46,8 +46,8 @@ static bool count_shadow(Desk *desk, const TileShadow *shadow) {
     WIDE(tile_rasterize)(tile, shadow->covering, KEEP_DEPTH);
     tile->depths = desk->depths;
   } else {
-    WIDE(tile_rasterize)(tile, shadow->in_front, COUNT_IN_FRONT);
-    WIDE(tile_rasterize)(tile, shadow->behind, COUNT_BEHIND);
+    WIDE(tile_count)(tile, shadow->in_front, false);
+    WIDE(tile_count)(tile, shadow->behind, true);
   }
   return true;
 }

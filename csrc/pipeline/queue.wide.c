@@ -25,17 +25,25 @@ void WIDE(queue_begin)(Desk *desk, const Bins *bins, const Group *group, Drain *
 }
 
 // The share of each fragment's samples that one of the tile's shadows leaves lit.
+INLINE Floats share_lit(const Span *span, const uint16_t *shadowed, int samples) {
+  unsigned differing = 0;
+  for (int s = 1; s < samples; s++) differing |= shadowed[s] ^ shadowed[0];
+  if (!differing) return choose(mask_from_bits(shadowed[0]), splat(0), splat(1));
+  Floats lit = splat(0), covered = splat(0);
+  for (int s = 0; s < samples; s++) {
+    unsigned lanes = lanes_at_sample(span, s);
+    covered = choose(mask_from_bits(lanes), covered + 1.0F, covered);
+    lit = choose(mask_from_bits(lanes & ~shadowed[s]), lit + 1.0F, lit);
+  }
+  return lit / maximum(covered, splat(1));
+}
+
 static void read_tile_shadow(const Desk *desk, const uint16_t *shadowed, float *visible) {
   const Queue *queue = &desk->queue;
   int samples = desk->tile.samples;
-  for (const Span *span = queue->spans; span < queue->spans + queue->span_count; span++) {
-    Floats lit = splat(0), covered = splat(0);
-    for (int s = 0; s < samples; s++) {
-      unsigned lanes = lanes_at_sample(span, s);
-      covered = choose(mask_from_bits(lanes), covered + 1.0F, covered);
-      lit = choose(mask_from_bits(lanes & ~shadowed[span->block * samples + s]), lit + 1.0F, lit);
-    }
-    if (samples > 1) lit /= maximum(covered, splat(1));
+  for (const Span *span = queue->spans, *end = span + queue->span_count; span < end; span++) {
+    Floats lit = samples == 1 ? share_lit(span, shadowed + span->block, 1)
+                              : share_lit(span, shadowed + (size_t)span->block * samples, samples);
     store(visible, compress(mask_from_bits(span->lanes), lit));
     visible += __builtin_popcount(span->lanes);
   }
@@ -46,9 +54,12 @@ Shading *WIDE(queue_interpolate)(Desk *desk, unsigned needs) {
   const Appearance *appearance = &desk->queue.group->appearance;
   Column *columns = desk->worker->shadow_columns;
   desk->fragments.count = desk->queue.count;
-  desk->fragments.tile_shadows = columns;
+  desk->fragments.tile_shadows = desk->job->shadow_count > 0 ? columns : NULL;
   desk->fragments.in_depth_buffer = desk->queue.bins == desk->job->opaque;
-  if (needs) (desk->queue.group->traced ? WIDE(interpolate_traced) : WIDE(interpolate))(desk, needs);
+  if (needs & NEED_SITE && appearance->traits.shadowed)
+    needs |= desk->job->shadow_needs[desk->fragments.in_depth_buffer];
+  if (needs)
+    (desk->queue.group->traced ? WIDE(interpolate_traced) : WIDE(interpolate))(desk, needs);
   for (int k = 0; k < desk->job->shadow_count && appearance->traits.shadowed; k++)
     read_tile_shadow(desk, desk->worker->shadow_lanes + (size_t)k * TILE_BLOCKS * MAX_SAMPLES,
                      columns[k].at);

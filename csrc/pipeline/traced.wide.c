@@ -177,7 +177,7 @@ static void cover(Tracing *tracing, Effect effect, int block, unsigned lanes, in
     if (effect == REPORT) {
       covered |= report_sample(tile, tile->samples, s, inside, depth);
     } else if (any(inside)) {
-      affect(buffers_of(tile), effect, at, inside, depth, id, front);
+      affect(buffers_of(tile), effect, at, inside, depth, id);
     }
   }
   if (effect == REPORT) end_report(tile, tile->samples, covered, block, id, front);

@@ -69,6 +69,12 @@ INLINE Floats3 at3(const Floats3 values[3], Floats b, Floats c) {
   return scale_add3(values[2], c, scale_add3(values[1], b, values[0]));
 }
 
+// A pixel's centre may miss the triangle, and so lie under its neighbour. This mirrors it back in.
+INLINE Floats3 footing(const Triangles *t, const Weights *w) {
+  Floats b = absolute(w->b), c = absolute(w->c), sum = absolute(1.0F - w->b - w->c) + b + c;
+  return at3(t->position, b / sum, c / sum);
+}
+
 INLINE Floats slope(const Floats values[3], const Weights *w, int axis) {
   return mul_add(values[2], w->slopes[axis][1], values[1] * w->slopes[axis][0]);
 }

@@ -51,9 +51,10 @@ typedef struct ClusterSlot {
   uint16_t vertex_count, primitive_count;
 } ClusterSlot;
 
-// In subpixels, clockwise on the screen.
+// In subpixels, clockwise on the screen. Only a face that is counted has a fourth corner, which
+// may repeat the third, and its id is its weight.
 typedef struct LargeTriangle {
-  int32_t x[3], y[3];
+  int32_t x[4], y[4];
   double depth, depth_dx, depth_dy; // at the first vertex, and by subpixel
   uint32_t id;
   bool front;

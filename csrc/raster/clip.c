@@ -88,21 +88,24 @@ static int32_t least(int32_t a, int32_t b) { return a < b ? a : b; }
 static int32_t most(int32_t a, int32_t b) { return a > b ? a : b; }
 
 // The pixels along one axis whose samples the triangle may cover. False if there are none.
-static bool pixel_range(const int32_t at[3], int side, int samples, int range[2]) {
+static bool pixel_range(const int32_t at[4], int side, int samples, int range[2]) {
   int margin = sample_margin(samples);
-  range[0] = most((least(at[0], least(at[1], at[2])) + margin - 1) >> SUBPIXEL_BITS, 0);
-  range[1] = least((most(at[0], most(at[1], at[2])) - margin) >> SUBPIXEL_BITS, side - 1);
+  int32_t low = least(least(at[0], at[1]), least(at[2], at[3]));
+  int32_t high = most(most(at[0], at[1]), most(at[2], at[3]));
+  range[0] = most((low + margin - 1) >> SUBPIXEL_BITS, 0);
+  range[1] = least((high - margin) >> SUBPIXEL_BITS, side - 1);
   return range[0] <= range[1];
 }
 
 static bool misses_tile(const LargeTriangle *t, int column, int row) {
-  for (int k = 0; k < 3; k++) {
-    int64_t a = t->y[k] - t->y[(k + 1) % 3], b = t->x[(k + 1) % 3] - t->x[k];
+  bool misses = false;
+  for (int k = 0; k < 4; k++) {
+    int64_t a = t->y[k] - t->y[(k + 1) % 4], b = t->x[(k + 1) % 4] - t->x[k];
     int64_t x = (int64_t)(column + (a > 0)) * TILE_WIDTH * SUBPIXELS - t->x[k];
     int64_t y = (int64_t)(row + (b > 0)) * TILE_HEIGHT * SUBPIXELS - t->y[k];
-    if (a * x + b * y < 0) return true;
+    misses |= a * x + b * y < 0;
   }
-  return false;
+  return misses;
 }
 
 static bool make_room(BinChunk *chunk) {
@@ -128,17 +131,23 @@ static void add_to_tiles(const View *view, BinChunk *chunk, const LargeTriangle 
   chunk->triangles[chunk->triangle_count++] = *triangle;
 }
 
-static void bin_triangle(const View *view, BinChunk *chunk, ScreenPoint a, ScreenPoint b,
-                         ScreenPoint c, Facing facing) {
+static int64_t twice_area(ScreenPoint a, ScreenPoint b, ScreenPoint c) {
+  return (int64_t)(b.x - a.x) * (c.y - a.y) - (int64_t)(c.x - a.x) * (b.y - a.y);
+}
+
+// A triangle repeats `c` as `d`. The first three corners give the depths.
+static void bin_convex(const View *view, BinChunk *chunk, ScreenPoint a, ScreenPoint b,
+                       ScreenPoint c, ScreenPoint d, Facing facing) {
   int64_t bx = b.x - a.x, by = b.y - a.y, cx = c.x - a.x, cy = c.y - a.y;
-  int64_t area = bx * cy - cx * by;
+  int64_t area = twice_area(a, b, c);
   bool front = (area > 0) == facing.mirrored;
   if (area == 0 || !(facing.faces & (front ? FRONT_FACES : BACK_FACES))) return;
   double to_b = (b.depth - a.depth) / (double)area, to_c = (c.depth - a.depth) / (double)area;
-  ScreenPoint second = area > 0 ? b : c, third = area > 0 ? c : b;
+  bool triangle = c.x == d.x && c.y == d.y;
+  ScreenPoint second = area > 0 ? b : d, fourth = area > 0 ? d : b, third = triangle ? fourth : c;
   add_to_tiles(view, chunk,
-               &(LargeTriangle){.x = {a.x, second.x, third.x},
-                                .y = {a.y, second.y, third.y},
+               &(LargeTriangle){.x = {a.x, second.x, third.x, fourth.x},
+                                .y = {a.y, second.y, third.y, fourth.y},
                                 .depth = a.depth,
                                 .depth_dx = to_b * (double)cy - to_c * (double)by,
                                 .depth_dy = to_c * (double)bx - to_b * (double)cx,
@@ -149,5 +158,24 @@ static void bin_triangle(const View *view, BinChunk *chunk, ScreenPoint a, Scree
 void bin_polygon(const View *view, BinChunk *chunk, const ScreenPoint *points, int count,
                  Facing facing) {
   for (int i = 2; i < count; i++)
-    bin_triangle(view, chunk, points[0], points[i - 1], points[i], facing);
+    bin_convex(view, chunk, points[0], points[i - 1], points[i], points[i], facing);
+}
+
+// Snapping can dent a thin quadrilateral, and then only its triangles cover it rightly. It also
+// tilts a thin triangle, so the depths come from the larger half.
+void bin_counted(const View *view, BinChunk *chunk, const ScreenPoint *points, int count,
+                 int weight) {
+  Facing facing = {ALL_FACES, view->mirrored != (weight < 0), weight < 0 ? -weight : weight};
+  int64_t areas[4];
+  int turns = 0;
+  for (int k = 0; k < 4 && count == 4; k++) {
+    areas[k] = twice_area(points[k], points[(k + 1) % 4], points[(k + 2) % 4]);
+    turns += (areas[k] > 0) - (areas[k] < 0);
+  }
+  if (turns != 4 && turns != -4) {
+    bin_polygon(view, chunk, points, count, facing);
+    return;
+  }
+  int k = (areas[2] > areas[0]) == (turns > 0) ? 2 : 0;
+  bin_convex(view, chunk, points[k], points[k + 1], points[2 - k], points[3 - k], facing);
 }

@@ -36,3 +36,7 @@ typedef struct Facing {
 // Bins a convex polygon as a fan of large triangles.
 void bin_polygon(const View *view, BinChunk *chunk, const ScreenPoint *points, int count,
                  Facing facing);
+
+// The same for tile_count, which takes a quadrilateral whole. A front face adds `weight`.
+void bin_counted(const View *view, BinChunk *chunk, const ScreenPoint *points, int count,
+                 int weight);

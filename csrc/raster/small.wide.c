@@ -184,7 +184,7 @@ INLINE void draw_stamps(Tile *tile, const Setup *setup, const int32_t *stamps, i
       if (effect == REPORT) {
         reported |= report_sample(tile, samples, s, inside, depth);
       } else {
-        affect(buffers, effect, block * samples + s, inside, depth, id, setup->fronts[entry]);
+        affect(buffers, effect, block * samples + s, inside, depth, id);
       }
     }
     if (effect == REPORT) end_report(tile, samples, reported, block, id, setup->fronts[entry]);

@@ -7,26 +7,17 @@
 // The tile's pointers, copied where the compiler can see that no store changes them.
 typedef struct Buffers {
   Floats *depths;
-  Ints *ids, *counts;
+  Ints *ids;
 } Buffers;
 
-INLINE Buffers buffers_of(const Tile *tile) {
-  return (Buffers){tile->depths, tile->ids, tile->counts};
-}
+INLINE Buffers buffers_of(const Tile *tile) { return (Buffers){tile->depths, tile->ids}; }
 
-INLINE void affect(Buffers buffers, Effect effect, int at, Mask inside, Floats depth, uint32_t id,
-                   bool front) {
+INLINE void affect(Buffers buffers, Effect effect, int at, Mask inside, Floats depth, uint32_t id) {
   Floats stored = buffers.depths[at];
-  Mask nearer = inside & greater(depth, stored);
   if (effect == KEEP_NEAREST)
-    buffers.ids[at] = choose_ints(nearer, splat_int((int32_t)id), buffers.ids[at]);
-  if (effect == KEEP_NEAREST || effect == KEEP_DEPTH) {
-    buffers.depths[at] = choose(inside, maximum(depth, stored), stored);
-  } else {
-    Mask counted = effect == COUNT_IN_FRONT ? nearer : inside ^ nearer;
-    int step = front == (effect == COUNT_IN_FRONT) ? (int)id : -(int)id;
-    buffers.counts[at] = choose_ints(counted, buffers.counts[at] + step, buffers.counts[at]);
-  }
+    buffers.ids[at] =
+        choose_ints(inside & greater(depth, stored), splat_int((int32_t)id), buffers.ids[at]);
+  buffers.depths[at] = choose(inside, maximum(depth, stored), stored);
 }
 
 // Returns the lanes, for end_report.
@@ -60,14 +51,6 @@ INLINE void end_report(Tile *tile, int samples, unsigned lanes, int block, uint3
       function(__VA_ARGS__, KEEP_DEPTH, 1);                                                        \
     else if ((effect) == REPORT && (samples) == 1)                                                 \
       function(__VA_ARGS__, REPORT, 1);                                                            \
-    else if ((effect) == REPORT)                                                                   \
-      function(__VA_ARGS__, REPORT, samples);                                                      \
-    else if ((samples) == 1)                                                                       \
-      function(__VA_ARGS__, counting(effect), 1);                                                  \
     else                                                                                           \
-      function(__VA_ARGS__, counting(effect), samples);                                            \
+      function(__VA_ARGS__, REPORT, samples);                                                      \
   } while (0)
-
-INLINE Effect counting(Effect effect) {
-  return effect == COUNT_BEHIND ? COUNT_BEHIND : COUNT_IN_FRONT;
-}

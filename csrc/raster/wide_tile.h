@@ -33,11 +33,9 @@ typedef void Listener(void *context, Coverage *coverage);
 
 // What a covered sample does.
 typedef enum Effect {
-  KEEP_NEAREST,   // if it is nearer, writes its depth and id
-  KEEP_DEPTH,     // the same without the id
-  COUNT_IN_FRONT, // if it is nearer, adds its id to the count for a front face, or takes it off
-  COUNT_BEHIND,   // if it is not, does the opposite
-  REPORT          // goes to the listener
+  KEEP_NEAREST, // if it is nearer, writes its depth and id
+  KEEP_DEPTH,   // the same without the id
+  REPORT        // goes to the listener
 } Effect;
 
 // The buffers are indexed by [block * samples + sample]. A greater depth is nearer.
@@ -63,6 +61,10 @@ void WIDE(tile_move)(Tile *tile, const View *view, int index);
 
 // Draws the tile's bin. An item that is `reported` goes to the listener whatever the effect.
 void WIDE(tile_rasterize)(Tile *tile, const Bins *bins, Effect effect);
+
+// Adds the weight of each of the bin's faces to the counts, where it is nearer than the stored
+// depth, or with `behind` takes it off where it is not. See count.wide.c.
+void WIDE(tile_count)(Tile *tile, const Bins *bins, bool behind);
 
 // The two ways to draw: see small.wide.c and large.wide.c.
 void WIDE(draw_small_cluster)(Tile *tile, const Item *item, const ClusterSlot *cluster,

@@ -68,7 +68,6 @@ static unsigned needs_of_base(const Appearance *appearance, unsigned maps) {
 static unsigned needs_of_lighting(const Appearance *appearance) {
   const Material *material = appearance->material;
   unsigned needs = NEED_SITE | needs_of_base(appearance, appearance->maps);
-  if (appearance->traits.shadowed) needs |= NEED_FACE_NORMAL;
   if (has_map(appearance, MAP_NORMAL)) needs |= NEED_TANGENT;
   if (has_map(appearance, MAP_BUMP)) needs |= NEED_SLOPES | NEED_FACE_NORMAL | NEED_DETAILS;
   if (!appearance->traits.polygons) return needs;

@@ -37,13 +37,14 @@ typedef enum Need {
   NEED_WIRE = 1 << 10,
   NEED_CORNERS = 1 << 11, // the sites of the triangle's corners
   NEED_CENTRE = 1 << 12,  // the site of its centre, with the face's normal, in corners[0]
-  NEED_BEND = 1 << 13
+  NEED_BEND = 1 << 13,
+  NEED_FOOTING = 1 << 14 // a position within the triangle, for rays to start from
 } Need;
 
 typedef struct Fragments {
   int count;
   bool in_depth_buffer; // they are the nearest opaque surface, whose shadow volumes are counted
-  const Column *tile_shadows; // the visibility under each shadow that was drawn in the tile
+  const Column *tile_shadows; // the visibility under each shadow drawn in the tile, or NULL
   Column values[FRAGMENT_SLOTS];
   Column slopes[2][FRAGMENT_SLOTS]; // for a pixel to the right, and one down
   Column corners[3][SITE_SLOTS];

@@ -1,6 +1,7 @@
 #include "shadow/casters.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static void forget_moved(Casters *casters) {
   while (casters->moved_count > 0) shell_free(&casters->moved[--casters->moved_count]);
@@ -36,6 +37,14 @@ void casters_free(Casters *casters) {
   forget_moved(casters);
   release(casters->moved);
   release(casters->list);
+}
+
+void copy_tile_shadow(const Fragments *fragments, int column, float *visible) {
+  if (fragments->tile_shadows) {
+    memcpy(visible, fragments->tile_shadows[column].at, BATCH * sizeof *visible);
+  } else {
+    for (int i = 0; i < BATCH; i++) visible[i] = 1;
+  }
 }
 
 static const char *lost_detail(const Lineup *lineup, size_t draw) {

@@ -24,6 +24,9 @@ void casters_free(Casters *casters);
 // Says what these techniques cannot do, if a caster needs it.
 void warn_of_lost_detail(const Casting *casting, const char *technique, const Error *error);
 
+// A trip that draws no shadows in its tiles may yet run a shader, which then finds all lit.
+void copy_tile_shadow(const Fragments *fragments, int column, float *visible);
+
 static inline bool casts_triangles(const Lineup *lineup, size_t draw) {
   return casts_shadow(lineup, draw) && pairing_at(lineup, draw)->mesh->kind == MESH_POLYGONS;
 }

@@ -33,6 +33,15 @@ static bool make_room(Shadows *shadows, int count) {
   return true;
 }
 
+// Only a volume's count, which opaque fragments have, needs nothing of the surface.
+static void note_needs(Job *job, Technique technique) {
+  unsigned rays = NEED_FACE_NORMAL | NEED_FOOTING;
+  bool traces = technique == TECHNIQUE_AREA || technique == TECHNIQUE_VOLUME;
+  job->shadow_needs[false] |= traces ? rays : NEED_FACE_NORMAL;
+  if (technique != TECHNIQUE_VOLUME || job->lineup->solid_memory_size > 0)
+    job->shadow_needs[true] |= traces ? rays : NEED_FACE_NORMAL;
+}
+
 bool shadows_cast(Shadows *shadows, Job *job, Lamp *lamps, Casting casting, Error *error) {
   int count = job->illumination->lamp_count;
   if (!make_room(shadows, count)) return out_of_memory(error);
@@ -44,6 +53,7 @@ bool shadows_cast(Shadows *shadows, Job *job, Lamp *lamps, Casting casting, Erro
     casting.lamp = &lamps[i];
     const Shadow *shadow = casting.light->shadow;
     if (shadow && !TECHNIQUES[shadow->technique](&casting, error)) return false;
+    if (shadow) note_needs(job, shadow->technique);
   }
   if (!cast_solids(&shadows->solids, job, casting.lights, lamps)) return out_of_memory(error);
   job->shadows = shadows->in_tiles;

@@ -9,8 +9,6 @@
 #include "math/transform.h"
 #include "shadow/rays.h"
 
-#include <string.h>
-
 enum { STEPS_A_UNIT = 256 };
 
 typedef struct VolumeShadow {
@@ -41,7 +39,7 @@ static void empty(void *block) {
 static void find_visibility(const Occluder *occluder, const Fragments *fragments, float *visible) {
   const VolumeShadow *shadow = (const VolumeShadow *)occluder;
   if (fragments->in_depth_buffer) {
-    memcpy(visible, &fragments->tile_shadows[shadow->column], sizeof(Column));
+    copy_tile_shadow(fragments, shadow->column, visible);
   } else {
     WIDE_PICK(trace_to_light)(&shadow->rays, fragments, visible);
   }

@@ -22,8 +22,8 @@ typedef struct Sweep {
 static void bin_face(const Sweep *sweep, const ClipVertex *corners, int count, int weight) {
   const View *view = sweep->extrusion->view;
   ScreenPoint points[MAX_CLIPPED];
-  bin_polygon(view, sweep->chunk, points, clip_polygon(view, false, corners, count, points),
-              (Facing){ALL_FACES, view->mirrored != (weight < 0), weight < 0 ? -weight : weight});
+  bin_counted(view, sweep->chunk, points, clip_polygon(view, false, corners, count, points),
+              weight);
 }
 
 // The cuts of all the faces form loops on the near plane, which a fan from any point fills.
