@@ -43,7 +43,7 @@ typedef struct DepthPlane {
 } DepthPlane;
 
 INLINE DepthPlane set_up_depth(const Tile *tile, const LargeTriangle *t, int samples) {
-  DepthPlane plane;
+  DepthPlane plane = {0};
   plane.dx = (float)(t->depth_dx * SUBPIXELS), plane.dy = (float)(t->depth_dy * SUBPIXELS);
   for (int s = 0; s < samples; s++) {
     SampleOffset offset = sample_offsets(samples)[s];

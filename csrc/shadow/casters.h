@@ -4,6 +4,9 @@
 #include "shadow/casting.h"
 #include "shadow/shell.h"
 
+// Some tens of times a float's rounding error.
+#define PRECISION 2e-6
+
 typedef struct Caster {
   const Instance *instance;
   Shell *shell;

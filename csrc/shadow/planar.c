@@ -6,7 +6,8 @@
 
 #include "math/transform.h"
 
-static const double SLACK_IN_PIXELS = 2, PRECISION = 2e-6;
+// A floor may lie this share of the picture's size off the plane, and be this flat for its own.
+static const double SLACK = 1 / 400.0, FLATNESS = 1 / 100.0;
 
 static void empty(void *block) { bins_free(&((PlanarShadow *)block)->bins); }
 
@@ -25,7 +26,7 @@ static void measure_slack(PlanarShadow *shadow, const Job *job) {
   bool parallel = job->view->eye.w == 0;
   double pixels = parallel ? vec3_length(down) / w[3]
                            : vec3_length(vec3_cross(down, ahead)) / vec3_dot(ahead, ahead);
-  double slack = SLACK_IN_PIXELS * SUBPIXELS * job->zoom / fabs(pixels);
+  double slack = SLACK * larger(job->view->width, job->view->height) * SUBPIXELS / fabs(pixels);
   shadow->slack = parallel ? (float)slack : 0;
   shadow->slack_by_distance = (float)((parallel ? 0 : slack) + 8 * PRECISION);
 }
@@ -39,7 +40,8 @@ static bool rises_above(const PlanarShadow *shadow, Vec4 plane, const Instance *
   }
   Box box = instance_box(instance);
   double nearest = vec3_length(vec3_max(box.low, vec3_min(box.high, (Vec3){0, 0, 0})));
-  return highest > shadow->slack + shadow->slack_by_distance * nearest;
+  return highest > lesser(shadow->slack + shadow->slack_by_distance * nearest,
+                          FLATNESS * vec3_length(box_size(box)));
 }
 
 // How far from the camera the casters reach, which sets the error of their floats.

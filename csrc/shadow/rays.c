@@ -1,8 +1,5 @@
 #include "shadow/rays.h"
 
-// Some tens of times a float's rounding error.
-static const double PRECISION = 2e-6;
-
 static void forget_obstacles(Rays *rays) {
   for (; rays->obstacle_count > 0; rays->obstacle_count--) {
     Shell *own = rays->obstacles[rays->obstacle_count - 1].own;
