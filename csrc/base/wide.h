@@ -13,7 +13,7 @@
 //   mask_not, mask_bits, mask_from_bits
 //   choose(mask, a, b)           a where the mask is true, else b
 //   gather(table, index)         table[index]; slow, so prefer the next three
-//   lookup8, lookup64            the same for tables of 8 and 64 floats
+//   lookup8, lookup16, lookup64  the same for tables of 8, 16 and 64 floats
 //   gather_rows(rows, at, out)   out[k] = rows[lane][at + k], for k below 4
 //   load_bytes                   LANES bytes, widened
 //   compress(mask, a)            the true lanes, moved to the front; expand undoes it

@@ -74,6 +74,7 @@ INLINE Floats gather(const float *table, Ints index) {
 }
 
 INLINE Floats lookup8(const float *table, Ints index) { return gather(table, index & 7); }
+INLINE Floats lookup16(const float *table, Ints index) { return gather(table, index & 15); }
 INLINE Floats lookup64(const float *table, Ints index) { return gather(table, index & 63); }
 
 INLINE void gather_rows(const float *const rows[LANES], int at, Floats out[4]) {

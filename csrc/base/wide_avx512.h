@@ -35,6 +35,10 @@ INLINE Floats lookup8(const float *table, Ints index) {
   return _mm512_permutexvar_ps((__m512i)index, _mm512_broadcast_f32x8(_mm256_loadu_ps(table)));
 }
 
+INLINE Floats lookup16(const float *table, Ints index) {
+  return _mm512_permutexvar_ps((__m512i)index, load(table));
+}
+
 INLINE Floats lookup64(const float *table, Ints index) {
   Floats low = _mm512_permutex2var_ps(load(table), (__m512i)index, load(table + 16));
   Floats high = _mm512_permutex2var_ps(load(table + 32), (__m512i)index, load(table + 48));

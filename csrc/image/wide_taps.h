@@ -72,24 +72,18 @@ INLINE void add_separable(Taps *taps, Ints index, Floats left, Floats right, Flo
   add_quad(taps, index, left * top, right * top, left * bottom, right * bottom);
 }
 
-INLINE Floats by_level(const void *table, Ints level) {
-#if defined(WIDE_AVX512)
-  return _mm512_permutexvar_ps((__m512i)level, (Floats)load_ints(table));
-#elif defined(WIDE_AVX2)
-  return lookup16(table, level);
-#else
-  return gather(table, level);
-#endif
+INLINE Ints offsets_at(const int32_t *table, Ints level) {
+  return (Ints)lookup16((const float *)table, level);
 }
 
 INLINE Level ripmap_level(const Atlas *atlas, Ints x, Ints y) {
-  return (Level){(Ints)by_level(atlas->column_offsets, x) + (Ints)by_level(atlas->row_offsets, y),
-                 by_level(atlas->widths, x), by_level(atlas->heights, y)};
+  return (Level){offsets_at(atlas->column_offsets, x) + offsets_at(atlas->row_offsets, y),
+                 lookup16(atlas->widths, x), lookup16(atlas->heights, y)};
 }
 
 INLINE Level mipmap_level(const Atlas *atlas, Ints level) {
-  return (Level){(Ints)by_level(atlas->origins, level), by_level(atlas->widths, level),
-                 by_level(atlas->heights, level)};
+  return (Level){offsets_at(atlas->origins, level), lookup16(atlas->widths, level),
+                 lookup16(atlas->heights, level)};
 }
 
 // `x` and `y` are whole numbers.

@@ -1,16 +1,16 @@
 // The first half of a sort-middle renderer: which primitives may touch each tile, in order.
 //
-// A cluster that is small on the screen goes into a bin whole, as one number, and is set up in the
-// tile. So a dense mesh needs no memory for each triangle. The triangles of any other cluster are
-// clipped, set up here and binned one by one.
+// A cluster of primitives that are small on the screen goes into a bin whole, as one number, and is
+// set up in the tile. So a dense mesh needs no memory for each triangle. The triangles of any other
+// cluster are clipped, set up here and binned one by one.
 #pragma once
 
 #include "base/memory.h"
 #include "raster/geometry.h"
 #include "raster/view.h"
 
-// A cluster is small if it spans fewer pixels than this, which keeps its edges within 16 bits.
-enum { SMALL_CLUSTER = 96, MAX_BIN_CHUNKS = 64 };
+// A small primitive spans fewer pixels than this, which keeps its edges within 16 bits.
+enum { SMALL_PRIMITIVE = 96, MAX_BIN_CHUNKS = 64 };
 
 // A primitive's id is its cluster's slot, followed by its place in the cluster.
 #define NO_PRIMITIVE UINT32_MAX

@@ -56,9 +56,33 @@ static void project_cluster(const View *view, const Item *item, const ClusterPoi
   screen->bottom = (highest(bottom) + margin) / SUBPIXELS;
 }
 
-static bool is_small(const ScreenCluster *screen) {
-  return !screen->outside && screen->right - screen->left < SMALL_CLUSTER - 1 &&
-         screen->bottom - screen->top < SMALL_CLUSTER - 1;
+INLINE Ints span_of(const int32_t *coordinates, Ints primitives) {
+  Ints at[3];
+  UNROLL for (int k = 0; k < 3; k++) {
+    at[k] = (Ints)lookup64((const float *)coordinates, vertex_of(primitives, k));
+  }
+  return maximum_ints(at[0], maximum_ints(at[1], at[2])) -
+         minimum_ints(at[0], minimum_ints(at[1], at[2]));
+}
+
+// A cluster that is binned whole is culled again in each tile, and each of its primitives is
+// tested over its whole rectangle. That pays while both are small.
+static bool is_fine_grained(const ScreenCluster *screen, const ClusterSlot *slot, float width) {
+  enum { MOST_PIXELS_A_PRIMITIVE = 1500, COARSE = 32 };
+  if (screen->outside) return false;
+  float across = screen->right - screen->left, down = screen->bottom - screen->top;
+  if (across < SMALL_PRIMITIVE - 1 && down < SMALL_PRIMITIVE - 1) return true;
+  int count = slot->primitive_count, coarse = 0;
+  if (across * down > (float)(MOST_PIXELS_A_PRIMITIVE * count)) return false;
+  Ints longest = splat_int((int32_t)((SMALL_PRIMITIVE - 2 - width) * SUBPIXELS));
+  for (int i = 0; i < count; i += LANES) {
+    Mask present = first_lanes(count - i);
+    Ints primitives = choose_ints(present, load_ints(slot->primitives + i), splat_int(0));
+    Ints wide = span_of(screen->x, primitives), high = span_of(screen->y, primitives);
+    if (any(less_ints(longest, maximum_ints(wide, high)))) return false;
+    coarse += count_true(less_ints(splat_int(2 * COARSE * SUBPIXELS), wide + high));
+  }
+  return 2 * coarse < count;
 }
 
 static void bin_whole(const View *view, BinChunk *chunk, const ScreenCluster *screen,
@@ -159,7 +183,7 @@ void WIDE(bin_clusters)(const Bins *bins, BinChunk *chunk, uint32_t item_index, 
                       cluster->primitive_count};
     ScreenCluster screen;
     project_cluster(bins->view, item, &geometry->points[index], cluster->vertex_count, &screen);
-    if (is_small(&screen)) {
+    if (is_fine_grained(&screen, &bins->slots[slot], item->width)) {
       bin_whole(bins->view, chunk, &screen, slot);
     } else {
       Binning binning = {.view = bins->view,

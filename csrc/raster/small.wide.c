@@ -1,6 +1,6 @@
-// Drawing a cluster that is small on the screen.
+// Drawing a cluster whose primitives are small on the screen.
 //
-// Its primitives cover a few pixels each, so a loop over each one's pixels would spend its time on
+// They cover a few pixels each, so a loop over each one's pixels would spend its time on
 // set-up and mispredicted branches. Instead they are culled and set up a vector at a time, and the
 // blocks that they touch go into one flat list of stamps, which is then drawn without a branch.
 #include "raster/wide_cluster.h"
@@ -8,10 +8,10 @@
 
 enum { PADDED = CLUSTER_PRIMITIVES + LANES, STAMP_CAPACITY = 1024 };
 
-// A small cluster reaches at most this far outside a tile that it touches, so that its vertices,
-// moved by this much, fit in 16 bits.
-enum { BIAS = SMALL_CLUSTER * SUBPIXELS };
-_Static_assert(2 * SMALL_CLUSTER + TILE_WIDTH <= 256 && TILE_HEIGHT <= TILE_WIDTH, "16 bits");
+// A small primitive reaches at most this far outside a tile that it touches, so that its vertices,
+// moved by this much, fit in 16 bits. Those of the others are held at that distance.
+enum { BIAS = SMALL_PRIMITIVE * SUBPIXELS };
+_Static_assert(2 * SMALL_PRIMITIVE + TILE_WIDTH <= 256 && TILE_HEIGHT <= TILE_WIDTH, "16 bits");
 
 typedef struct Vertices {
   _Alignas(CACHE_LINE) float places[CLUSTER_VERTICES]; // the bits of x | y << 16, from the tile
@@ -20,14 +20,17 @@ typedef struct Vertices {
 
 // One entry for each primitive that survived culling.
 typedef struct Setup {
-  // A sample at x | y << 16 is inside an edge if dot_pairs(it, normal) > limit.
+  // A sample of the pixel at x | y << 16 is inside an edge if dot_pairs(that, normal) > limit.
   _Alignas(CACHE_LINE) int32_t normals[4][PADDED];
-  int32_t limits[4][PADDED];
-  float depths[PADDED], depths_dx[PADDED], depths_dy[PADDED]; // at the tile's corner, by subpixel
+  float depths_dx[PADDED], depths_dy[PADDED]; // by subpixel
   uint32_t ids[PADDED];
   int32_t fronts[PADDED];
   // Its rectangle of blocks.
   int32_t first_stamps[PADDED], stamp_counts[PADDED], row_skips[PADDED], row_factors[PADDED];
+  struct {
+    int32_t limits[4][PADDED];
+    float depths[PADDED]; // in the tile's first pixel
+  } samples[MAX_SAMPLES];
 } Setup;
 
 typedef struct Drawing {
@@ -45,7 +48,8 @@ static void project_vertices(Drawing *drawing, const ClusterPoints *points, int 
   for (int i = 0; i < count; i += LANES) {
     Projected p = project(drawing->item, points, i);
     store(drawing->vertices.places + i,
-          (Floats)pair(round_to_ints(p.x) + shift_x, round_to_ints(p.y) + shift_y));
+          (Floats)pair(clamp_ints(round_to_ints(p.x) + shift_x, 0, 0xFFFF),
+                       clamp_ints(round_to_ints(p.y) + shift_y, 0, 0xFFFF)));
     store(drawing->vertices.depths + i, p.depth);
   }
 }
@@ -88,7 +92,8 @@ INLINE int cull(const Drawing *drawing, const uint32_t *primitives, int count, i
   return kept;
 }
 
-INLINE void set_up_edges(Setup *setup, int at, const Shapes *s, Mask reversed, int corners) {
+INLINE void set_up_edges(Setup *setup, int at, const Shapes *s, Mask reversed, int corners,
+                         int samples) {
   UNROLL for (int k = 0; k < corners; k++) {
     int next = (k + 1) % corners;
     Ints a = s->y[k] - s->y[next], b = s->x[next] - s->x[k];
@@ -97,18 +102,28 @@ INLINE void set_up_edges(Setup *setup, int at, const Shapes *s, Mask reversed, i
     Ints limit = a * s->x[k] + b * s->y[k];
     Mask owns_ties = less_ints(splat_int(0), a * 65536 + b);
     store_ints(setup->normals[k] + at, pair(a, b));
-    store_ints(setup->limits[k] + at, choose_ints(owns_ties, limit - 1, limit));
+    limit = choose_ints(owns_ties, limit - 1, limit);
+    for (int n = 0; n < samples; n++) {
+      SampleOffset offset = sample_offsets(samples)[n];
+      store_ints(setup->samples[n].limits[k] + at,
+                 limit - dot_pairs(pair(a, b), splat_int(offset.x | offset.y << 16)));
+    }
   }
 }
 
-INLINE void set_up_depth(Drawing *drawing, int at, Ints primitives, const Shapes *s, Ints area) {
+INLINE void set_up_depth(Drawing *drawing, int at, Ints primitives, const Shapes *s, Ints area,
+                         int samples) {
   const float *depths = drawing->vertices.depths;
   Floats depth = lookup64(depths, vertex_of(primitives, 0)), inverse = 1.0F / to_floats(area);
   Floats to_b = (lookup64(depths, vertex_of(primitives, 1)) - depth) * inverse;
   Floats to_c = (lookup64(depths, vertex_of(primitives, 2)) - depth) * inverse;
   Floats dx = to_b * to_floats(s->y[2] - s->y[0]) - to_c * to_floats(s->y[1] - s->y[0]);
   Floats dy = to_c * to_floats(s->x[1] - s->x[0]) - to_b * to_floats(s->x[2] - s->x[0]);
-  store(drawing->setup.depths + at, depth - (dx * to_floats(s->x[0]) + dy * to_floats(s->y[0])));
+  for (int n = 0; n < samples; n++) {
+    SampleOffset offset = sample_offsets(samples)[n];
+    store(drawing->setup.samples[n].depths + at,
+          depth - (dx * to_floats(s->x[0] - offset.x) + dy * to_floats(s->y[0] - offset.y)));
+  }
   store(drawing->setup.depths_dx + at, dx);
   store(drawing->setup.depths_dy + at, dy);
 }
@@ -125,15 +140,15 @@ INLINE void set_up_blocks(Setup *setup, int at, const Reach *reach) {
 }
 
 INLINE void set_up(Drawing *drawing, const int32_t *survivors, int count, uint32_t first_id,
-                   int corners) {
+                   int corners, int samples) {
   for (int at = 0; at < count; at += LANES) {
     Ints primitives = load_ints(survivors + at);
     Shapes shapes = fetch_shapes(drawing, primitives, corners);
     Ints area = signed_area(&shapes);
     Mask reversed = less_ints(area, splat_int(0));
     Reach reach = reach_in_tile(drawing->tile, &shapes, corners);
-    set_up_edges(&drawing->setup, at, &shapes, reversed, corners);
-    set_up_depth(drawing, at, primitives, &shapes, area);
+    set_up_edges(&drawing->setup, at, &shapes, reversed, corners, samples);
+    set_up_depth(drawing, at, primitives, &shapes, area, samples);
     set_up_blocks(&drawing->setup, at, &reach);
     store_ints(drawing->setup.ids + at, (Ints)(((Uints)primitives >> 24) + first_id));
     bool clockwise_is_front = corners == 4 || drawing->item->mirrored;
@@ -161,26 +176,23 @@ static int list_stamps(const Setup *setup, int *next, int count, int32_t *stamps
 
 INLINE void draw_stamps(Tile *tile, const Setup *setup, const int32_t *stamps, int count,
                         int corners, Effect effect, int samples) {
-  Ints places[MAX_SAMPLES];
-  for (int s = 0; s < samples; s++) {
-    SampleOffset offset = sample_offsets(samples)[s];
-    places[s] = pair(lane_columns() * SUBPIXELS + offset.x, lane_rows() * SUBPIXELS + offset.y);
-  }
   Buffers buffers = buffers_of(tile);
+  Ints in_block = pair(lane_columns() * SUBPIXELS, lane_rows() * SUBPIXELS);
   for (int i = 0; i < count; i++) {
-    int entry = stamps[i] >> 16, block = stamps[i] & 0xFFFF;
-    int corner = (block_x(block) + block_y(block) * 65536) * SUBPIXELS;
+    unsigned entry = (unsigned)stamps[i] >> 16, block = stamps[i] & 0xFFFF;
+    Ints place = in_block + (block_x(block) + block_y(block) * 65536) * SUBPIXELS, edges[4];
+    UNROLL for (int k = 0; k < corners; k++) edges[k] =
+        dot_pairs(place, splat_int(setup->normals[k][entry]));
+    Floats slope = to_floats(place & 0xFFFF) * setup->depths_dx[entry] +
+                   to_floats(place >> 16) * setup->depths_dy[entry];
     uint32_t id = setup->ids[entry];
     unsigned reported = 0;
     UNROLL for (int s = 0; s < samples; s++) {
-      Ints place = places[s] + corner;
       Mask inside = mask_from_bits(ALL_LANES);
       UNROLL for (int k = 0; k < corners; k++) {
-        inside &= less_ints(splat_int(setup->limits[k][entry]),
-                            dot_pairs(place, splat_int(setup->normals[k][entry])));
+        inside &= less_ints(splat_int(setup->samples[s].limits[k][entry]), edges[k]);
       }
-      Floats depth = to_floats(place & 0xFFFF) * setup->depths_dx[entry] +
-                     to_floats(place >> 16) * setup->depths_dy[entry] + setup->depths[entry];
+      Floats depth = slope + setup->samples[s].depths[entry];
       if (effect == REPORT) {
         reported |= report_sample(tile, samples, s, inside, depth);
       } else {
@@ -195,8 +207,12 @@ INLINE void draw_primitives(Drawing *drawing, const uint32_t *primitives, int co
                             uint32_t first_id, Effect effect, int corners) {
   int32_t survivors[PADDED], stamps[STAMP_CAPACITY + TILE_BLOCKS + LANES];
   count = cull(drawing, primitives, count, corners, survivors);
-  set_up(drawing, survivors, count, first_id, corners);
   Tile *tile = drawing->tile;
+  if (tile->samples == 1) {
+    set_up(drawing, survivors, count, first_id, corners, 1);
+  } else {
+    set_up(drawing, survivors, count, first_id, corners, tile->samples);
+  }
   for (int next = 0; next < count;) {
     int listed = list_stamps(&drawing->setup, &next, count, stamps);
     SPECIALIZED(draw_stamps, effect, tile->samples, tile, &drawing->setup, stamps, listed, corners);

@@ -41,22 +41,27 @@ static void submit_translucent(Ordering *ordering, const Lineup *lineup, size_t 
   lineup_submit(lineup, draw, zoom, &ordering->ordered)->faces = FRONT_FACES;
 }
 
+// Finding a surface's holes costs as much as shading it, so those that have any go after the solid
+// ones and from near to far, which hides most of them first.
 static void sort_by_translucency(Ordering *ordering, const Lineup *lineup, const Lens *lens,
                                  float zoom) {
   size_t count = 0;
   for (size_t i = 0; i < lineup->count; i++) {
     const Appearance *appearance = appearance_at(lineup, i);
-    if (!appearance->translucent) {
+    if (appearance->translucent || appearance->cuts) {
+      ordering->keys[count++] = keyed(farthest_first(lens, &lineup->instances[i]), (uint32_t)i);
+    } else {
       lineup_submit(lineup, i, zoom, &ordering->opaque);
-      continue;
     }
-    if (is_opaque_in_places(appearance))
-      lineup_submit(lineup, i, zoom, &ordering->opaque)->reported = true;
-    ordering->keys[count++] = keyed(farthest_first(lens, &lineup->instances[i]), (uint32_t)i);
   }
   const uint64_t *sorted = sort_keyed(ordering->keys, ordering->keys + count, count, 32);
-  for (size_t i = 0; i < count; i++)
-    submit_translucent(ordering, lineup, (uint32_t)sorted[i], zoom);
+  for (size_t i = 0; i < count; i++) {
+    uint32_t far = (uint32_t)sorted[i], near = (uint32_t)sorted[count - 1 - i];
+    const Appearance *appearance = appearance_at(lineup, near);
+    if (!appearance->translucent || is_opaque_in_places(appearance))
+      lineup_submit(lineup, near, zoom, &ordering->opaque)->reported = true;
+    if (appearance_at(lineup, far)->translucent) submit_translucent(ordering, lineup, far, zoom);
+  }
 }
 
 bool order_for_painting(Ordering *ordering, const Pass *pass, const Lineup *lineup,
