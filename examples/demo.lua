@@ -1,80 +1,89 @@
--- A golden knot, a marbled ball and a subdivided stone under a procedural sky.
+-- A golden knot, a marble ball and a Menger sponge under a procedural sky. The knot is a tube round
+-- a curve, the marble and the floor are shaders, and the sponge is a distance field.
 local rast = require "rast"
 local sin, cos, pi = math.sin, math.cos, math.pi
+local mix, smoothstep, vec3 = rast.mix, rast.smoothstep, rast.vec3
 
-local zenith, horizon = rast.vec3(0.16, 0.22, 0.36), rast.vec3(0.85, 0.7, 0.55)
-local sky = rast.texture {
-  width = 512,
-  height = 256,
-  fill = function(u, v)
-    local panels =
-      rast.smoothstep(0.6, 0.8, sin(6 * pi * u + 1) * sin(pi * rast.clamp(4 * v - 2.3, 0, 1)))
-    local air = rast.mix(horizon, zenith, rast.smoothstep(0.5, 0.75, v))
-    return rast.mix(rast.vec3(0.1, 0.09, 0.09), air, rast.smoothstep(0.46, 0.52, v)) + 3 * panels
-  end,
+local function sky(u, v)
+  local panels =
+    smoothstep(0.7, 0.8, sin(6 * pi * u + 1) * sin(pi * rast.clamp(4 * v - 2.25, 0, 1)))
+  local air = mix(vec3(0.75, 0.55, 0.42), vec3(0.14, 0.16, 0.24), smoothstep(0.5, 0.72, v))
+  local ground = mix(vec3(0.2, 0.22, 0.27), vec3(0.02, 0.03, 0.05), smoothstep(0.05, 0.48, v))
+  return mix(ground, air, smoothstep(0.49, 0.51, v)) + 2.5 * panels
+end
+
+local scene = rast.scene {
+  background = "#10151f",
+  environment = rast.texture { width = 512, height = 256, fill = sky },
+  ambient = 0,
+  tonemap = "aces",
 }
-local scene =
-  rast.scene { background = "#161a22", environment = sky, ambient = 0, tonemap = "neutral" }
 scene:add(rast.light.directional {
-  direction = { 0.7, -1, 0.25 },
-  color = "#fff1dc",
-  intensity = 1.3,
-  radius = 0.06,
+  direction = { 0.55, -1, -0.35 },
+  color = "#fff0da",
+  intensity = 1.7,
+  radius = 0.07,
   shadow = true,
 })
 
-local floor = rast.shader {
-  fragment = function(f)
-    local pool = 1 - rast.smoothstep(1.5, 7, f.position.xz:length())
-    local lit = f:light { color = rast.vec3(0.2, 0.23, 0.28), specular = 0 }
-    return rast.mix(rast.color("#161a22").rgb, lit.rgb, pool)
-  end,
-}
+-- Tiles in a pool of light, which fades into the background.
+local function tiles(f)
+  local p = f.position.xz
+  local light = sin(2.4 * (p.x + p.y)) * sin(2.4 * (p.x - p.y)) > 0
+  local color = light and vec3(0.09, 0.13, 0.18) or vec3(0.05, 0.08, 0.12)
+  local lit = f:light { color = color, specular = 0 }
+  return rast.vec4(lit.rgb, (1 - smoothstep(0.5, 7.5, p:length())) ^ 2)
+end
 scene:add {
   mesh = rast.mesh.plane(16),
-  material = rast.material { shader = floor },
+  material = rast.material { shader = rast.shader { fragment = tiles }, alpha_mode = "blend" },
   cast_shadow = false,
 }
 
-local function spine(angle)
-  local reach = 0.85 + 0.38 * cos(3 * angle)
-  return rast.vec3(reach * sin(2 * angle), reach * cos(2 * angle), 0.42 * sin(3 * angle))
+local function stand(x, z, turn, node)
+  node.rotation = { 0, turn, 0 }
+  node = scene:add(node)
+  node.position = { x, -node:bounds().y, z }
 end
-local knot = rast.mesh.parametric(function(u, v)
-  local centre = spine(2 * pi * u)
-  local along = (spine(2 * pi * u + 0.01) - centre):normalize()
-  local side = along:cross(rast.vec3(0, 0, 1)):normalize()
-  return centre + (side * cos(2 * pi * v) - along:cross(side) * sin(2 * pi * v)) * 0.24
-end, 400, 48)
-scene:add {
-  mesh = knot,
-  material = rast.material { model = "pbr", color = "#ffc865", metallic = 1, roughness = 0.25 },
-  position = { 0, -knot:bounds().y, 0 },
-  rotation = { 0, 0.35, 0 },
-}
 
-local marble = rast.shader {
-  fragment = function(f)
-    local p = f.position * 2.5
-    local vein = math.abs(sin(3 * p.x + 2 * p.y + 5 * rast.noise(p) + 2 * rast.noise(p * 3)))
-    local color = rast.mix(rast.vec3(0.02, 0.16, 0.2), rast.vec3(0.8, 0.8, 0.76), vein ^ 0.5)
-    return f:light { color = color, roughness = 0.15 }
-  end,
-}
-scene:add {
-  mesh = rast.mesh.sphere(0.6, 96),
-  material = rast.material { model = "pbr", shader = marble },
-  position = { -2.05, 0.6, 0.9 },
-}
+local function polished(color, metallic, roughness)
+  return rast.material { model = "pbr", color = color, metallic = metallic, roughness = roughness }
+end
 
-local stone = rast.mesh.box(1.25):subdivide { levels = 5 }
-scene:add {
-  mesh = stone,
-  material = rast.material { model = "pbr", color = "#c2302a", roughness = 0.2 },
-  position = { 2.05, -stone:bounds().y, 1 },
-  rotation = { 0, 0.5, 0 },
-}
+local trefoil = {}
+for i = 1, 60 do
+  local a = 2 * pi * i / 60
+  trefoil[i] = vec3(sin(a) + 2 * sin(2 * a), 2 * cos(2 * a) - cos(a), -1.1 * sin(3 * a)) * 0.42
+end
+local knot = rast.curve
+  .catmull_rom(trefoil, { closed = true })
+  :mesh { radius = 0.25, segments = 400, sides = 48 }
+stand(0, -0.1, -0.1, { mesh = knot, material = polished("#ffd27a", 1, 0.16) })
+
+local function marble(f)
+  local p = f.position * 1.6
+  local swirl = rast.noise(p)
+    + rast.noise(p * 2.1) / 2
+    + rast.noise(p * 4.3) / 4
+    + rast.noise(p * 9) / 8
+  local vein = math.abs(sin(3.5 * (p.x + p.y) + 2.2 * swirl))
+  return f:light {
+    color = mix(vec3(0.005, 0.09, 0.12), vec3(0.62, 0.66, 0.64), vein ^ 0.8),
+    roughness = 0.1,
+  }
+end
+stand(-2.15, 0.8, 0, {
+  mesh = rast.mesh.sphere(0.66, 96),
+  material = rast.material { model = "pbr", shader = rast.shader { fragment = marble } },
+})
+
+stand(
+  2.05,
+  0.6,
+  0.35,
+  { sdf = rast.sdf.menger(3), scale = 0.55, material = polished("#b8301f", 0, 0.45) }
+)
 
 local camera =
-  rast.camera.perspective { position = { 0, 2.5, 7.8 }, target = { 0, 1.1, 0 }, fov = math.rad(28) }
-rast.framebuffer(1280, 720):render(scene, camera):save(arg[1] or "demo.png")
+  rast.camera.perspective { position = { 0, 3, 8 }, target = { 0, 0.95, 0 }, fov = math.rad(27) }
+rast.framebuffer(1280, 720, { supersample = 2 }):render(scene, camera):save(arg[1] or "demo.png")

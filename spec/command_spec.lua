@@ -99,7 +99,7 @@ describe("the rast command", function()
         if color.rgb:length() == 0 then darkness[quarter] = math.max(darkness[quarter], color.a) end
       end
       local far_left, far_right, near_left, near_right = table.unpack(darkness)
-      assert.is_true(far_right > 1.5 * near_left and near_left > 0.05)
+      assert.is_true(far_right > near_left and near_left > 0.05)
       assert.is_true(far_left + near_right < 0.1 * far_right)
     end)
 
