@@ -151,6 +151,25 @@ void parallel_ranges(RangeTask *task, void *context, size_t count, size_t grain)
   parallel_workers(run_range, &loop, (count + grain - 1) / grain, pool_threads());
 }
 
+typedef struct Stoppable {
+  WorkerTask *task;
+  void *context;
+  Error *error;
+  atomic_bool stopped;
+} Stoppable;
+
+static void run_unless_stopped(void *context, size_t index, int worker) {
+  Stoppable *loop = context;
+  if (worker == 0 && !loop->stopped && !may_continue(loop->error)) loop->stopped = true;
+  if (!loop->stopped) loop->task(loop->context, index, worker);
+}
+
+bool parallel_stoppable(WorkerTask *task, void *context, size_t count, int workers, Error *error) {
+  Stoppable loop = {.task = task, .context = context, .error = error};
+  parallel_workers(run_unless_stopped, &loop, count, workers);
+  return !loop.stopped;
+}
+
 static int usable_processors(void) {
 #ifdef __linux__
   cpu_set_t allowed;

@@ -3,6 +3,8 @@
 // Lua state has the pool, runs on the calling thread.
 #pragma once
 
+#include "base/error.h"
+
 #include <stddef.h>
 
 enum { MAX_THREADS = 256 };
@@ -19,6 +21,10 @@ void parallel_ranges(RangeTask *task, void *context, size_t count, size_t grain)
 // For tasks with working memory of their own: no two running at once get the same `worker`,
 // which is below `workers`. Pass what pool_threads() said when that memory was sized.
 void parallel_workers(WorkerTask *task, void *context, size_t count, int workers);
+
+// The same for a long loop. The calling thread, which is worker 0, asks may_continue between its
+// items; if the answer is no, the rest are left undone and the result is false.
+bool parallel_stoppable(WorkerTask *task, void *context, size_t count, int workers, Error *error);
 
 int pool_threads(void);
 void pool_set_threads(int count);

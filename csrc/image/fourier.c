@@ -111,9 +111,10 @@ static bool run_sweep(Sweep sweep, int length, bool inverse, Error *error) {
     sweep.workspace =
         scratch_take(&scratch, (size_t)(workers * workspace_size(&sweep.plan)), sizeof(Complex));
   size_t tasks = ((size_t)sweep.lines + LINES_A_TASK - 1) / LINES_A_TASK;
-  if (sweep.workspace) parallel_workers(transform_lines, &sweep, tasks, workers);
+  bool done = sweep.workspace ? parallel_stoppable(transform_lines, &sweep, tasks, workers, error)
+                              : out_of_memory(error);
   scratch_release(&scratch);
-  return sweep.workspace ? may_continue(error) : out_of_memory(error);
+  return done;
 }
 
 bool fourier_transform(Complex *grid, int width, int height, bool inverse, Error *error) {

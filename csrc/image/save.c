@@ -113,6 +113,7 @@ static bool format_of(const char *path, FileFormat *format, Error *error) {
 // stb hands over most formats a byte or two at a time, too little to be worth a locked fwrite.
 typedef struct BufferedOutput {
   Output output;
+  Error *error;
   size_t held;
   char buffer[BUFFER_SIZE];
 } BufferedOutput;
@@ -124,6 +125,7 @@ static void write_to_file(void *context, void *bytes, int size) {
     file->held += (size_t)size;
     return;
   }
+  if (!may_continue(file->error)) stb_write_give_up();
   output_write(&file->output, file->buffer, file->held);
   output_write(&file->output, bytes, (size_t)size);
   file->held = 0;
@@ -131,12 +133,12 @@ static void write_to_file(void *context, void *bytes, int size) {
 
 bool image_save(const Image *image, const char *path, Error *error) {
   FileFormat format = FILE_PNG;
-  BufferedOutput file = {.held = 0};
+  BufferedOutput file = {.error = error};
   if (!image->pixels) return FAIL(error, "attempt to use a closed picture");
   if (!format_of(path, &format, error) || !output_open(&file.output, path, error)) return false;
   if (!write_image(image, format, write_to_file, &file)) {
     output_abandon(&file.output);
-    return out_of_memory(error);
+    return may_continue(error) && out_of_memory(error);
   }
   output_write(&file.output, file.buffer, file.held);
   return output_commit(&file.output, error);

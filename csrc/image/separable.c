@@ -120,9 +120,9 @@ static void filter_band(void *context, size_t band, int worker) {
   }
 }
 
-static bool run_pass(Pass *pass, const Axis *axis, Scratch *scratch) {
+static bool run_pass(Pass *pass, const Axis *axis, Scratch *scratch, Error *error) {
   const Image *in = pass->in;
-  if (!plan_filter(axis, scratch, &pass->filter)) return false;
+  if (!plan_filter(axis, scratch, &pass->filter)) return out_of_memory(error);
   const int *firsts = pass->filter.firsts;
   int bands = (in->height + BAND - 1) / BAND, end = firsts[axis->outputs - 1] + pass->filter.taps;
   int workers = pool_threads() < bands ? pool_threads() : bands;
@@ -132,8 +132,10 @@ static bool run_pass(Pass *pass, const Axis *axis, Scratch *scratch) {
   pass->lines = scratch_take(scratch, (size_t)workers * (size_t)pass->line_length, sizeof(Slice));
   pass->out = (Image){in->height, axis->outputs, PIXELS_FLOAT, in->srgb, NULL};
   if (pass->lines) pass->out.pixels = allocate(pixel_count(&pass->out), sizeof(Color));
-  if (pass->out.pixels) parallel_workers(filter_band, pass, (size_t)bands, workers);
-  return pass->out.pixels != NULL;
+  if (!pass->out.pixels) return out_of_memory(error);
+  if (parallel_stoppable(filter_band, pass, (size_t)bands, workers, error)) return true;
+  image_free(&pass->out);
+  return false;
 }
 
 // `axes` alternate between across and down. `bounded` holds the result from 0 to 1.
@@ -147,8 +149,7 @@ static bool run_passes(const Texture *texture, const Axis *axes, int count, bool
                  .finishes = i == count - 1,
                  .has_alpha = texture->has_alpha,
                  .bounded = bounded};
-    bool done =
-        may_continue(error) && (run_pass(&pass, &axes[i], &scratch) || out_of_memory(error));
+    bool done = run_pass(&pass, &axes[i], &scratch, error);
     scratch_release(&scratch);
     image_free(&latest);
     if (!done) return false;

@@ -7,7 +7,7 @@
 #include "math/vector.h"
 #include "mesh/fans.h"
 
-enum { LEAF = 8, MAX_SWEEPS = 16, STEPS_PER_CORNER = 4096 };
+enum { LEAF = 8, MAX_SWEEPS = 16, STEPS_PER_CORNER = 4096, POLL = 1024 };
 
 #define NONE UINT32_MAX
 
@@ -33,6 +33,7 @@ typedef struct Clipping {
   uint32_t head, tail, remaining, survivor;
   int64_t steps_left; // only an outline that crosses itself all over uses these up
   uint32_t first, *triangles;
+  Error *error;
 } Clipping;
 
 bool ear_memory_reserve(EarMemory *memory, uint32_t count) {
@@ -164,6 +165,8 @@ static void cut(Clipping *clipping, uint32_t v) {
   clipping->ring[before].after = after;
   clipping->ring[after].before = before;
   clipping->remaining--;
+  if (clipping->error && clipping->remaining % POLL == 0 && !may_continue(clipping->error))
+    clipping->steps_left = 0;
   clipping->survivor = after;
   stop_blocking(clipping, v);
   enqueue(clipping, before);
@@ -183,7 +186,8 @@ static void drain_queue(Clipping *clipping) {
   }
 }
 
-void clip_ears(const EarMemory *memory, uint32_t count, uint32_t first, uint32_t *triangles) {
+void clip_ears(const EarMemory *memory, uint32_t count, uint32_t first, uint32_t *triangles,
+               Error *error) {
   Clipping clipping = {.points = memory->points,
                        .ring = memory->ring,
                        .tree = memory->tree,
@@ -191,7 +195,8 @@ void clip_ears(const EarMemory *memory, uint32_t count, uint32_t first, uint32_t
                        .head = NONE,
                        .remaining = count,
                        .steps_left = (int64_t)count * STEPS_PER_CORNER,
-                       .first = first};
+                       .first = first,
+                       .error = error};
   clipping.triangles = triangles;
   for (uint32_t v = 0; v < count; v++)
     clipping.ring[v] =

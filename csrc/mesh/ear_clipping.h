@@ -1,7 +1,8 @@
 // Triangulating one polygon in the plane.
 #pragma once
 
-#include <stdbool.h>
+#include "base/error.h"
+
 #include <stdint.h>
 
 typedef struct Point2 {
@@ -26,4 +27,6 @@ void ear_memory_free(EarMemory *memory);
 
 // Writes count - 2 triangles, whatever the outline in `memory->points`, numbering its corners from
 // `first`. They cover it exactly if it runs counter-clockwise and does not cross itself.
-void clip_ears(const EarMemory *memory, uint32_t count, uint32_t first, uint32_t *triangles);
+// Given an `error`, it hurries to a wrong result once may_continue says no.
+void clip_ears(const EarMemory *memory, uint32_t count, uint32_t first, uint32_t *triangles,
+               Error *error);

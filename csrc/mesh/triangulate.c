@@ -12,6 +12,7 @@ enum { GRAIN = 4096 };
 typedef struct Cutting {
   const Mesh *mesh;
   uint32_t *corners;
+  Error *error;
   atomic_bool failed;
 } Cutting;
 
@@ -41,9 +42,11 @@ static void flatten(const Mesh *mesh, uint32_t face, Point2 *points) {
   }
 }
 
-static void cut_range(void *context, size_t begin, size_t end) {
+static void cut_range(void *context, size_t range, int worker) {
   Cutting *cutting = context;
   const Mesh *mesh = cutting->mesh;
+  size_t begin = range * GRAIN,
+         end = begin + GRAIN < mesh->face_count ? begin + GRAIN : mesh->face_count;
   EarMemory memory = {0};
   for (uint32_t face = (uint32_t)begin; face < end; face++) {
     uint32_t first = face_start(mesh, face), count = corner_count_of(mesh, face);
@@ -54,7 +57,7 @@ static void cut_range(void *context, size_t begin, size_t end) {
       cut_quad(mesh, first, out);
     } else if (ear_memory_reserve(&memory, count)) {
       flatten(mesh, face, memory.points);
-      clip_ears(&memory, count, first, out);
+      clip_ears(&memory, count, first, out, worker == 0 ? cutting->error : NULL);
     } else {
       cutting->failed = true;
     }
@@ -63,10 +66,11 @@ static void cut_range(void *context, size_t begin, size_t end) {
 }
 
 bool mesh_triangle_corners(const Mesh *mesh, uint32_t *corners, Error *error) {
-  Cutting cutting = {.mesh = mesh};
+  Cutting cutting = {.mesh = mesh, .error = error};
   cutting.corners = corners;
-  if (mesh->kind == MESH_POLYGONS) parallel_ranges(cut_range, &cutting, mesh->face_count, GRAIN);
-  return !cutting.failed || out_of_memory(error);
+  size_t ranges = mesh->kind == MESH_POLYGONS ? (mesh->face_count + GRAIN - 1) / GRAIN : 0;
+  return parallel_stoppable(cut_range, &cutting, ranges, pool_threads(), error) &&
+         may_continue(error) && (!cutting.failed || out_of_memory(error));
 }
 
 bool mesh_triangle_positions(const Mesh *mesh, uint32_t *positions, Error *error) {
@@ -98,7 +102,7 @@ bool mesh_triangulate(Mesh *mesh, Error *error) {
   release(corners);
   if (!done) {
     mesh_free(mesh);
-    return out_of_memory(error);
+    return may_continue(error) && out_of_memory(error);
   }
   release(mesh->face_starts);
   mesh->face_starts = NULL;

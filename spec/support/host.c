@@ -66,9 +66,13 @@ static int fork_and_wait(lua_State *L) {
   return 1;
 }
 
+// The interpreter's handler removes itself, so that a second press kills.
 static void press_control_c(int unused) {
   (void)unused;
+  struct sigaction handler;
+  sigaction(SIGINT, NULL, &handler);
   (void)raise(SIGINT);
+  sigaction(SIGINT, &handler, NULL);
 }
 
 // Presses Ctrl-C once the process has computed for that many more seconds.
