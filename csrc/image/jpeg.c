@@ -6,7 +6,8 @@
 
 enum { UPRIGHT = 1, LAST_ORIENTATION = 8, ORIENTATION_TAG = 0x112, ENTRY_SIZE = 12, BAND = 16 };
 enum { HUFFMAN = 0xC4, FIRST_RESTART = 0xD0, START = 0xD8, END = 0xD9, EXIF = 0xE1, FILL = 0xFF };
-enum { CODE_LENGTHS = 16, MAX_CODES = 256 };
+enum { SCAN = 0xDA, CODE_LENGTHS = 16, MAX_CODES = 256, MAX_SCANS = 100 };
+enum { MAX_PIXELS_A_BYTE = 8 * 64 }; // a block of 8 x 8 takes at least a bit
 
 typedef struct Span {
   const uint8_t *bytes;
@@ -57,6 +58,15 @@ bool jpeg_tables_fit(const void *bytes, size_t size) {
     }
   }
   return true;
+}
+
+bool jpeg_is_credible(const void *bytes, size_t size, int width, int height) {
+  Span file = {bytes, size, false};
+  size_t scans = 0;
+  Segment segment = {0};
+  if (!next_segment(file, &segment)) return true;
+  while (next_segment(file, &segment)) scans += segment.marker == SCAN;
+  return scans <= MAX_SCANS && (size_t)width * (size_t)height / MAX_PIXELS_A_BYTE <= size;
 }
 
 static uint32_t orientation_in_tiff(Span tiff) {

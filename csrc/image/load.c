@@ -135,6 +135,8 @@ static bool decode(const char *name, Image *image, Error *error) {
   if (width < 1 || height < 1 || width > MAX_IMAGE_SIDE || height > MAX_IMAGE_SIDE)
     return FAIL(error, "cannot read %s: it is %d x %d pixels, and a side must be from 1 to %d",
                 name, width, height, MAX_IMAGE_SIDE);
+  if (!jpeg_is_credible(decoding.bytes, decoding.size, width, height))
+    return FAIL(error, "cannot read %s: the JPEG is cut short, or has too many scans", name);
   size_t padded_pixels = (size_t)(width + 32) * (size_t)(height + 32); // JPEG's blocks overhang
   decoding.largest_block += 2 * (decoding.size + padded_pixels * pixel_bytes(image->format));
   image->pixels = read_pixels(image);
