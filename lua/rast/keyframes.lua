@@ -14,7 +14,7 @@ local function is_finite(x) return type(x) == "number" and x - x == 0 end
 -- A key's value, with lists and colours made vectors, and its kind; nothing if it is none of them.
 local function read_value(value)
   if is_finite(value) then return value, "number" end
-  if type(value) == "string" then return rast.color(value), "vec4" end
+  if type(value) == "string" and core.to_color(value) then return rast.color(value), "vec4" end
   local kind = core.type_of(value)
   if kind == "quat" then return value, kind end
   local parts = kind == "vector" and { value:unpack() } or value

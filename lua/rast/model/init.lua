@@ -33,10 +33,10 @@ local function check_load_options(options)
   if size ~= nil and not (math.type(size) and size > 0 and size < math.huge) then
     fail("load: 'size' must be a positive number, got %s", size)
   end
-  if most ~= nil and not (math.type(most) and most >= 0) then
-    fail("load: 'max_triangles' must be a number, 0 or more, got %s", most)
+  if most ~= nil and not (math.type(most) and most >= 0 and most == math.floor(most)) then
+    fail("load: 'max_triangles' must be a whole number, 0 or more, got %s", most)
   end
-  if options.root ~= nil and type(options.root) ~= "string" then
+  if options.root ~= nil and (type(options.root) ~= "string" or options.root:find "\0") then
     fail("load: 'root' must be a folder's path, got %s", type(options.root))
   end
   return options

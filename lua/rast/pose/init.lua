@@ -1,6 +1,7 @@
 -- node:pose
 local Rig = require "rast.pose.rig"
 local core = require "rast.core"
+local tree = require "rast.model.tree"
 
 local function is_finite(value) return math.type(value) and math.abs(value) < math.huge end
 
@@ -34,6 +35,7 @@ end
 ---@param t? number
 ---@return rast.Node
 return function(node, which, t)
+  tree.check_node(node, "pose")
   local roots = Rig.roots_from(node)
   t = t == nil and 0 or t
   if not is_finite(t) then error("pose: the time must be a finite number of seconds", 2) end
