@@ -205,7 +205,8 @@ static void find_crossings(Visit *visit, Brick *brick) {
 static void keep_brick(Sampling *sampling, Visit *visit, uint32_t place) {
   Brick head;
   classify_cells(visit, &head);
-  if ((sampling->crossing_count += head.crossing_count) > MAX_CROSSINGS) {
+  if (atomic_fetch_add(&sampling->crossing_count, head.crossing_count) + head.crossing_count >
+      MAX_CROSSINGS) {
     sampling->failure = "the mesh would have over 67 million triangles: lower the 'resolution'";
     return;
   }
