@@ -20,8 +20,8 @@ local function accessor(type, format, count, row)
   return index
 end
 
--- Vertex i lies on ring i // SIDES, and follows the two joints nearest to it.
-local function along(i) return i // SIDES / RINGS end
+-- The vertices wind up a spiral, and each follows the two joints nearest to it.
+local function along(i) return i / ((RINGS + 1) * SIDES) end
 local function around(i) return math.sin(2 * math.pi * i / SIDES), math.cos(2 * math.pi * i / SIDES) end
 local function joint_of(i) return math.modf(rast.clamp(along(i) * JOINTS - 0.5, 0, JOINTS - 1.001)) end
 local function attribute(type, format, row) return accessor(type, format, (RINGS + 1) * SIDES, row) end
@@ -38,7 +38,7 @@ local attributes = {
   COLOR_0 = attribute(
     "VEC3",
     "fff",
-    function(i) return 0.8, i // SIDES % 8 < 2 and 0.6 or 0.1, 0.08 end
+    function(i) return 0.8, 0.1 + 0.5 * math.sin(40 * along(i)) ^ 8, 0.08 end
   ),
   JOINTS_0 = attribute("VEC4", "HHHH", function(i) return joint_of(i), joint_of(i) + 1, 0, 0 end),
   WEIGHTS_0 = attribute("VEC4", "ffff", function(i)

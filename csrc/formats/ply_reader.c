@@ -184,8 +184,24 @@ static const char *read_corners(const Faces *faces, size_t begin, size_t end) {
   return NULL;
 }
 
+// Nearly every binary file has triangles of 32-bit indices, which need only be copied and checked.
+static bool copy_triangles(const Faces *faces, size_t begin, size_t end) {
+  const PlyElement *element = faces->element;
+  PlyNumber item = faces->indices->item;
+  if (element->rows || faces->mesh->face_size != 3) return false;
+  if (item.size != sizeof(uint32_t) || item.type >= PLY_FLOAT || item.swapped) return false;
+  const char *at = ply_item(ply_cell(element, begin, faces->indices), faces->indices, 0);
+  uint32_t *corners = faces->mesh->corners, highest = 0;
+  for (size_t face = begin, stride = element->stride; face < end; face++, at += stride)
+    memcpy(corners + 3 * face, at, 3 * sizeof *corners);
+  for (size_t i = 3 * begin; i < 3 * end; i++)
+    highest = corners[i] > highest ? corners[i] : highest;
+  return highest < faces->mesh->position_count;
+}
+
 static void read_corner_range(void *context, size_t begin, size_t end) {
   Faces *faces = context;
+  if (copy_triangles(faces, begin, end)) return;
   if (read_corners(faces, begin, end)) faces->damaged = true;
 }
 
@@ -214,18 +230,33 @@ static bool lay_out_faces(const Ply *ply, const Faces *faces, Error *error) {
   return mesh->corners || out_of_memory(error);
 }
 
+typedef struct CornerUvs {
+  const Faces *faces;
+  const PlyProperty *list;
+  float *uvs;
+} CornerUvs;
+
+static void read_uv_range(void *context, size_t begin, size_t end) {
+  const CornerUvs *job = context;
+  const PlyElement element = *job->faces->element;
+  const PlyProperty list = *job->list;
+  const Mesh mesh = *job->faces->mesh;
+  for (uint32_t face = (uint32_t)begin; face < end; face++) {
+    const char *cell = ply_cell(&element, face, job->list);
+    float *uvs = job->uvs + 2 * (size_t)face_start(&mesh, face);
+    size_t count = 2 * (size_t)corner_count_of(&mesh, face), given = ply_length(cell, &list);
+    for (size_t k = 0; k < count; k++)
+      uvs[k] = k < given ? (float)ply_number(ply_item(cell, &list, k), list.item) : 0;
+  }
+}
+
 static bool read_corner_uvs(Ply *ply, const Faces *faces, Error *error) {
   const PlyProperty *list = find_property(faces->element, "texcoord", true);
   if (!list) return true;
   Mesh *mesh = faces->mesh;
-  float *uvs = scratch_take_zeroed(&ply->scratch, mesh->corner_count, 2 * sizeof *uvs);
+  float *uvs = scratch_take(&ply->scratch, mesh->corner_count, 2 * sizeof *uvs);
   if (!uvs) return out_of_memory(error);
-  for (uint32_t face = 0; face < mesh->face_count; face++) {
-    const char *cell = ply_cell(faces->element, face, list);
-    size_t count = 2 * (size_t)corner_count_of(mesh, face), first = face_start(mesh, face);
-    for (size_t k = 0, given = ply_length(cell, list); k < count && k < given; k++)
-      uvs[2 * first + k] = (float)ply_number(ply_item(cell, list, k), list->item);
-  }
+  parallel_ranges(read_uv_range, &(CornerUvs){faces, list, uvs}, mesh->face_count, GRAIN);
   attribute_free(&mesh->attributes[ATTRIBUTE_UV]);
   return attribute_from_corners(mesh, uvs, NULL, 2, &mesh->attributes[ATTRIBUTE_UV], error);
 }

@@ -23,10 +23,9 @@ static bool weld_triangles(ModelFile *model, size_t triangles, PointSource *sour
 }
 
 static void copy_record_points(const void *bytes, size_t first, size_t count, float *xyz) {
-  for (size_t i = first; i < first + count; i++, xyz += 3)
-    memcpy(xyz,
-           (const char *)bytes + HEADER + i / 3 * RECORD + NORMAL_BYTES + i % 3 * 3 * sizeof *xyz,
-           3 * sizeof *xyz);
+  const char *record = (const char *)bytes + HEADER + first / 3 * RECORD + NORMAL_BYTES;
+  for (size_t i = 0; i < count; i += 3, record += RECORD)
+    memcpy(xyz + 3 * i, record, 9 * sizeof *xyz);
 }
 
 static bool read_binary(ModelFile *model, size_t triangles, Error *error) {

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-enum { AHEAD = 48, RUN = 128 * AHEAD, RUNS = 64, POLL = 1 << 16 };
+// A multiple of 3, so that a source of triangles is asked only for whole ones.
+enum { AHEAD = 48, RUN = 512 * AHEAD, RUNS = 32, POLL = 1 << 16 };
 
 #define NONE UINT32_MAX
 
@@ -52,15 +53,15 @@ bool welder_reserve(Welder *welder, size_t points) {
 }
 
 // Hashing a batch first lets its cache misses overlap.
-static void add_batch(Welder *welder, const float *given, size_t count, uint32_t *numbers) {
+static void add_batch(Welder *welder, float xyz[3 * AHEAD], size_t count, uint32_t *numbers) {
   uint32_t hashes[AHEAD];
-  float xyz[3 * AHEAD] = {0};
-  memcpy(xyz, given, 3 * count * sizeof *xyz);
   for (int k = 0; k < 3 * AHEAD; k++) xyz[k] += 0.0F; // -0 becomes 0
   for (size_t i = 0; i < count; i++) {
     hashes[i] = hash_point(xyz + 3 * i);
     __builtin_prefetch(welder->table + (hashes[i] & welder->mask));
   }
+  for (size_t i = 0; i < count && welder->count > RUN; i++)
+    __builtin_prefetch(welder->points + 3 * (size_t)welder->table[hashes[i] & welder->mask]);
   for (size_t i = 0; i < count; i++) {
     uint32_t *entry = find_entry(welder, xyz + 3 * i, hashes[i]);
     if (!*entry) {
@@ -72,10 +73,12 @@ static void add_batch(Welder *welder, const float *given, size_t count, uint32_t
 }
 
 bool welder_add(Welder *welder, const float *xyz, size_t count, uint32_t *numbers) {
+  float copy[3 * AHEAD] = {0};
   for (size_t first = 0; first < count; first += AHEAD) {
     size_t batch = count - first < AHEAD ? count - first : AHEAD;
     if (!welder_reserve(welder, welder->count + batch)) return false;
-    add_batch(welder, xyz + 3 * first, batch, numbers + first);
+    memcpy(copy, xyz + 3 * first, 3 * batch * sizeof *xyz);
+    add_batch(welder, copy, batch, numbers + first);
   }
   return true;
 }
@@ -100,11 +103,11 @@ typedef struct Welding {
 
 static void weld_run(void *context, size_t begin, size_t end) {
   Welding *welding = context;
-  uint32_t table[16384] = {0};
+  uint32_t table[65536] = {0};
   _Static_assert(COUNT_OF(table) >= (size_t)2 * RUN, "a run must fit its table");
   Welder welder = {table, COUNT_OF(table) - 1, welding->points + 3 * begin, 0};
+  float xyz[3 * AHEAD] = {0};
   for (size_t at = welding->first + begin, stop = welding->first + end; at < stop; at += AHEAD) {
-    float xyz[3 * AHEAD];
     size_t count = stop - at < AHEAD ? stop - at : AHEAD;
     welding->source(welding->context, at, count, xyz);
     add_batch(&welder, xyz, count, welding->numbers + at);
@@ -135,7 +138,7 @@ bool number_distinct_points(PointSource *source, const void *context, size_t cou
                      .renumber = allocate(most, sizeof(uint32_t))};
   welding.numbers = numbers;
   Welder all = {0};
-  bool done = (welding.points && welding.renumber && welder_reserve(&all, count / 6 + AHEAD)) ||
+  bool done = (welding.points && welding.renumber && welder_reserve(&all, count / 4 + AHEAD)) ||
               out_of_memory(error);
   for (; done && welding.first < count; welding.first += most) {
     size_t left = count - welding.first;

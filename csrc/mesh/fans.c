@@ -144,19 +144,45 @@ bool fans_store(const Mesh *mesh, const Fans *fans, const float *values, int wid
   return done;
 }
 
-bool attribute_from_corners(const Mesh *mesh, const float *values, const uint32_t *indices,
-                            int width, Attribute *attribute, Error *error) {
-  Scratch scratch = {0};
+// Gives each position the value of its first corner, and marks those whose other corners differ.
+static void take_first_values(const Mesh *mesh, const float *values, const uint32_t *indices,
+                              int width, float *firsts, uint8_t *seen, uint8_t *on_seam) {
+  const uint32_t *corners = mesh->corners;
+  for (size_t corner = 0, count = mesh->corner_count; corner < count; corner++) {
+    size_t p = corners[corner];
+    const float *value = values + (indices ? indices[corner] : corner) * width;
+    if (!seen[p]) {
+      for (int k = 0; k < width; k++) firsts[p * width + k] = value[k];
+      seen[p] = 1;
+    } else if (!floats_equal(firsts + p * width, value, width)) {
+      on_seam[p] = 1;
+    }
+  }
+}
+
+static bool store_seams(const Mesh *mesh, const float *values, const uint32_t *indices, int width,
+                        const uint8_t *on_seam, Scratch *scratch, Attribute *attribute) {
   Fans fans;
-  float *by_slot = scratch_take(&scratch, mesh->corner_count, width * sizeof(float));
-  *attribute = (Attribute){.values = allocate_zeroed(mesh->position_count, width * sizeof(float)),
-                           .count = mesh->position_count};
-  bool done = by_slot && attribute->values && fans_build(mesh, NULL, &scratch, &fans);
-  for (size_t slot = 0; done && slot < fans.slot_count; slot++) {
+  if (!fans_build(mesh, on_seam, scratch, &fans)) return false;
+  float *by_slot = scratch_take(scratch, fans.slot_count, width * sizeof(float));
+  for (size_t slot = 0; by_slot && slot < fans.slot_count; slot++) {
     size_t corner = fans.slots[slot].corner, index = indices ? indices[corner] : corner;
     for (int k = 0; k < width; k++) by_slot[slot * width + k] = values[index * width + k];
   }
-  done = done && fans_store(mesh, &fans, by_slot, width, attribute);
+  return by_slot && fans_store(mesh, &fans, by_slot, width, attribute);
+}
+
+bool attribute_from_corners(const Mesh *mesh, const float *values, const uint32_t *indices,
+                            int width, Attribute *attribute, Error *error) {
+  Scratch scratch = {0};
+  uint8_t *seen = scratch_take_zeroed(&scratch, mesh->position_count, 1);
+  uint8_t *on_seam = scratch_take_zeroed(&scratch, mesh->position_count, 1);
+  *attribute = (Attribute){.values = allocate_zeroed(mesh->position_count, width * sizeof(float)),
+                           .count = mesh->position_count};
+  bool done = seen && on_seam && attribute->values;
+  if (done) take_first_values(mesh, values, indices, width, attribute->values, seen, on_seam);
+  if (done && memchr(on_seam, 1, mesh->position_count))
+    done = store_seams(mesh, values, indices, width, on_seam, &scratch, attribute);
   scratch_release(&scratch);
   if (!done) attribute_free(attribute);
   return done || out_of_memory(error);

@@ -16,7 +16,8 @@ bool welder_reserve(Welder *welder, size_t points);
 bool welder_add(Welder *welder, const float *xyz, size_t count, uint32_t *numbers);
 void welder_free(Welder *welder);
 
-// Writes `count` points, from number `first` on. Any thread may call it.
+// Writes `count` points, from number `first` on. Both are multiples of 3 if the total is. Any
+// thread may call it.
 typedef void PointSource(const void *context, size_t first, size_t count, float *xyz);
 
 // What a Welder does, but on every thread. It sets the mesh's positions to the distinct points.
