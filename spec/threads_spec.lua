@@ -32,6 +32,14 @@ describe("the renderer", function()
     end
   end)
 
+  it("gives the same volumes, planar and area shadows for any threads, and with AVX2", function()
+    local source = 'io.write(require "spec.support.shadow_stage".busy_pixels())'
+    local simd = rast.simd() == "avx512" and " RAST_SIMD=avx2" or ""
+    assert.is_true(
+      output_of("RAST_THREADS=1", source) == output_of("RAST_THREADS=5" .. simd, source)
+    )
+  end)
+
   it("gives the same bytes with AVX-512 and AVX2, and nearly so with the baseline", function()
     local source = 'io.write(require "spec.support.busy_scene"():pixels())'
     local expected, baseline = busy_scene():pixels(), output_of("RAST_SIMD=base", source)

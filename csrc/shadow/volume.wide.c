@@ -5,18 +5,18 @@
 #include "raster/wide_cluster.h"
 
 // Sides or caps that wait for their corners to be projected, a vector at a time.
-typedef struct Faceful {
+typedef struct Waiting {
   ClusterPoints points;
   int weights[CLUSTER_VERTICES / 2];
   int count;
-} Faceful;
+} Waiting;
 
 typedef struct Sweep {
   const Extrusion *extrusion;
   const Volume *volume;
   BinChunk *chunk;
   Item item; // for its matrix alone
-  Faceful waiting;
+  Waiting waiting;
 } Sweep;
 
 static void bin_face(const Sweep *sweep, const ClipVertex *corners, int count, int weight) {
@@ -78,7 +78,7 @@ static void place_corners(const Sweep *sweep, int count, ClipVertex *near, ClipV
 }
 
 static void flush(Sweep *sweep, int corners) {
-  Faceful *waiting = &sweep->waiting;
+  Waiting *waiting = &sweep->waiting;
   ClipVertex near[CLUSTER_VERTICES], far[CLUSTER_VERTICES];
   place_corners(sweep, waiting->count * corners, near, far);
   for (int i = 0, at = 0; i < waiting->count; i++, at += corners)
@@ -87,7 +87,7 @@ static void flush(Sweep *sweep, int corners) {
 }
 
 INLINE void add_face(Sweep *sweep, const uint32_t *positions, int corners, int weight) {
-  Faceful *waiting = &sweep->waiting;
+  Waiting *waiting = &sweep->waiting;
   for (int k = 0, at = waiting->count * corners; k < corners; k++, at++) {
     const float *p = shell_position(sweep->volume->shell, positions[k]);
     waiting->points.x[at] = p[0], waiting->points.y[at] = p[1], waiting->points.z[at] = p[2];
@@ -96,19 +96,49 @@ INLINE void add_face(Sweep *sweep, const uint32_t *positions, int corners, int w
   if (waiting->count == CLUSTER_VERTICES / corners) flush(sweep, corners);
 }
 
+// As in shell_facing, for a vector of planes.
+INLINE Floats light_heights(const float *const planes[LANES], LocalLight light) {
+  Floats p[4];
+  gather_rows(planes, 0, p);
+  return (p[0] * light.at[0] + p[2] * light.at[2]) + (p[1] * light.at[1] + p[3] * light.at[3]);
+}
+
+// A bit for each of a vector of edges, unless its two triangles are plainly turned the same way.
+INLINE unsigned may_be_on_silhouette(const Shell *shell, const ShellEdge *edges, LocalLight light) {
+  const float *lefts[LANES], *rights[LANES];
+  UNROLL for (int lane = 0; lane < LANES; lane++) {
+    lefts[lane] = shell->planes[edges[lane].left], rights[lane] = shell->planes[edges[lane].right];
+  }
+  return mask_bits(
+      less_equal(light_heights(lefts, light) * light_heights(rights, light), splat(0)));
+}
+
+static void add_sides(Sweep *sweep, uint32_t begin, uint32_t end) {
+  const Shell *shell = sweep->volume->shell;
+  LocalLight light = sweep->volume->light;
+  for (uint32_t first = begin; first < end; first += LANES) {
+    const ShellEdge *edges = shell->edges + first;
+    unsigned left =
+        end - first < LANES ? (1U << (end - first)) - 1 : may_be_on_silhouette(shell, edges, light);
+    for (; left; left &= left - 1) {
+      const ShellEdge *edge = edges + __builtin_ctz(left);
+      int weight = silhouette_weight(shell, edge, light);
+      if (weight != 0) add_face(sweep, edge->ends, 2, weight);
+    }
+  }
+  flush(sweep, 2);
+}
+
 void WIDE(extrude)(const Extrusion *extrusion, const Volume *volume, BinChunk *chunk,
                    uint32_t begin, uint32_t end) {
   Sweep sweep = {extrusion, volume, .chunk = chunk};
   for (int k = 0; k < 16; k++)
     sweep.item.to_screen[k / 4][k % 4] = (float)volume->to_screen.m[k / 4][k % 4];
-  const Shell shell = *volume->shell;
-  LocalLight light = volume->light;
-  for (; begin < end && begin < shell.edge_count; begin++) {
-    int weight = silhouette_weight(&shell, &shell.edges[begin], light);
-    if (weight != 0) add_face(&sweep, shell.edges[begin].ends, 2, weight);
-  }
-  flush(&sweep, 2);
-  for (uint32_t triangle = begin - shell.edge_count; begin < end; begin++, triangle++)
-    add_face(&sweep, shell_corners(&shell, triangle), 3, shell_facing(&shell, triangle, light));
+  const Shell *shell = volume->shell;
+  uint32_t edges = shell->edge_count;
+  add_sides(&sweep, begin, end < edges ? end : edges);
+  for (uint32_t step = begin > edges ? begin : edges; step < end; step++)
+    add_face(&sweep, shell_corners(shell, step - edges), 3,
+             shell_facing(shell, step - edges, volume->light));
   flush(&sweep, 3);
 }

@@ -99,4 +99,26 @@ function stage.scatter(scene, count)
   end
 end
 
+---A picture with every such shadow in it and the camera in some of them, for comparing bytes.
+---@return string
+function stage.busy_pixels()
+  math.randomseed(7)
+  local scene, shadow = stage.floor(rast.light.directional { intensity = 0.1 }), rast.shadow
+  stage.scatter(scene, 12)
+  scene:add { mesh = rast.mesh.box(1), material = rast.material { opacity = 0.5 } }
+  for i, technique in ipairs {
+    shadow.volume {},
+    shadow.volume { method = "z-pass" },
+    shadow.planar {},
+    shadow.area { samples = 16 },
+  } do
+    local position = { 2 * i - 5, 6, -3 }
+    scene:add(
+      rast.light.point { position = position, intensity = 12, radius = 0.4, shadow = technique }
+    )
+  end
+  local camera = rast.camera.perspective { position = { 0, 1, 2.5 }, fov = 1.5 }
+  return rast.framebuffer(203, 131):render(scene, camera):pixels()
+end
+
 return stage
