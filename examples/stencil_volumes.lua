@@ -8,7 +8,9 @@ local lamp = rast.light.point { position = source, intensity = 26 }
 local camera =
   rast.camera.perspective { position = { 0, 4, 8 }, target = { -0.2, 1, 0 }, fov = 0.62 }
 
-local function object(mesh, color, matrix) return { mesh = mesh:transform(matrix), color = color } end
+local function object(mesh, color, matrix)
+  return { mesh = mesh:transform(matrix), color = color } -- in world space, as the light is
+end
 local floor = object(rast.mesh.plane(40), "#d0d0d0", mat4())
 local casters = {
   object(
