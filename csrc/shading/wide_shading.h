@@ -68,6 +68,7 @@ typedef struct Shading {
   const Illumination *illumination;
   Fragments *fragments;
   void *shader_memory;
+  const Column *texels_of[MAP_COUNT]; // maps that show one picture share their columns
   Properties properties;
   Operand result[4]; // linear, with straight alpha
 
@@ -75,7 +76,6 @@ typedef struct Shading {
   Column color[4], visible, arrival[4];
   Column varied[PROPERTY_COUNT], coordinates[6], scratch[6], roughness;
   Column texels[MAP_BUMP + 1][4];
-  const Column *texels_of[MAP_COUNT]; // maps that show one picture share their columns
   Column corner_color[3], dimmed[6], given_normal[3], world_position[3];
 } Shading;
 
