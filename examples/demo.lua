@@ -81,7 +81,7 @@ stand(
   2.05,
   0.6,
   0.35,
-  { sdf = rast.sdf.menger(3), scale = 0.55, material = polished("#b8301f", 0, 0.45) }
+  { sdf = rast.sdf.menger(3), scale = 0.52, material = polished("#b8301f", 0, 0.45) }
 )
 
 local camera =

@@ -123,6 +123,24 @@ describe("the rast command", function()
       assert.equal("\xc0\x60\x30", picture("flat.png"):pixels():sub(545, 547))
     end)
 
+    it("shades a model whose triangles share no positions as if they did", function()
+      local ball, lines = rast.mesh.sphere(1, 24), {}
+      local positions = ball:get "positions"
+      for corner, index in ipairs(ball:get "triangles") do
+        lines[#lines + 1] = ("v %.9g %.9g %.9g"):format(
+          table.unpack(positions, 3 * index - 2, 3 * index)
+        )
+        if corner % 3 == 0 then lines[#lines + 1] = "f -3 -2 -1" end
+      end
+      box:write("apart.obj", table.concat(lines, "\n"))
+      ball:save(box:path "joined.stl")
+      succeeds("render", "apart.obj", "joined.stl", "--size=48")
+      local apart, joined = picture "apart.png", picture "joined.png"
+      for x = 12, 36 do
+        assert.near(joined:get(x, 20).b, apart:get(x, 20).b, 0.01)
+      end
+    end)
+
     it("goes on past a bad model, and keeps models of one name apart", function()
       box:write("bad.obj", "v 0 0 0\nf 1 2 3\n")
       rast.mesh.sphere(1):save(box:path "cube.ply")

@@ -3,7 +3,7 @@ local Ground, Orbit = require "rast.command.ground", require "rast.command.orbit
 local models, rast = require "rast.command.models", require "rast"
 
 local BACKGROUND, CLAY, EDGES = "#f3f4f6", "#7c9dcb", "#1c2330"
-local MODEL_SIZE, FILL, MOMENTS = 2, 0.8, 24
+local MODEL_SIZE, FILL, MOMENTS, DENSE_VERTICES = 2, 0.8, 24, 20000
 
 ---@class rast.Studio
 ---@field scene rast.Scene
@@ -15,6 +15,16 @@ local MODEL_SIZE, FILL, MOMENTS = 2, 0.8, 24
 ---@field duration? number of the animation
 local Studio = {}
 Studio.__index = Studio
+
+-- OBJ and PLY files often repeat the positions where patches meet, which would show as creases.
+-- On a dense mesh that is joined for the most part, they are too slight to be worth the time.
+local function close_seams(model)
+  for _, part in ipairs(models.parts(model)) do
+    local mesh = part.mesh
+    local worthwhile = mesh.vertex_count < DENSE_VERTICES or mesh.vertex_count > mesh.triangle_count
+    if mesh.kind == "polygons" and worthwhile then part.mesh = mesh:weld() end
+  end
+end
 
 local function paint(model, options)
   local dot = math.max(2, math.min(table.unpack(options.size)) / 256)
@@ -123,6 +133,8 @@ function Studio.new(path, options)
   studio.pivot = studio.scene:add {}
   studio.model = studio.pivot:add(models.load(path, options, MODEL_SIZE))
   studio.orbit = Orbit.new(math.rad(options.azimuth), math.rad(options.elevation))
+  local format = models.extension(path)
+  if format == "obj" or format == "ply" then close_seams(studio.model) end
   paint(studio.model, options)
   if options.wireframe then Studio.show_edges(studio.model) end
 
