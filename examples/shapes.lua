@@ -33,8 +33,13 @@ for _, item in ipairs {
   local material = rast.material { color = item[2], specular = 0.25, shininess = 80 }
   scene:add { mesh = item[1], material = material, position = item[3] }
 end
-scene:add(rast.light.directional { direction = { 1, -1.6, -1.2 }, intensity = 0.85, shadow = true })
+scene:add(rast.light.directional {
+  direction = { 1, -1.6, -1.2 },
+  intensity = 0.85,
+  radius = 0.05,
+  shadow = true,
+})
 
 local camera =
-  rast.camera.perspective { position = { 0, 4, 8 }, target = { 0, 0.5, 0 }, fov = 0.52 }
+  rast.camera.perspective { position = { 0, 4, 8 }, target = { 0, 0.35, 0 }, fov = 0.49 }
 rast.framebuffer(960, 540):render(scene, camera):save(arg[1] or "shapes.png")

@@ -4,15 +4,14 @@ local core, rast = require "rast.core", require "rast"
 
 local WIDTH, COLUMNS = 480, 2
 
--- The first sentence of the comment that opens the file.
+-- The comment that opens the file.
 local function caption(path)
   local words = {}
   for line in io.lines(path) do
     words[#words + 1] = line:match "^%-%- (.*)"
     if not line:find "^%-%- " then break end
   end
-  local text = table.concat(words, " ")
-  return ((text:match "^(.-%.) " or text):gsub("|", "\\|"))
+  return (table.concat(words, " "):gsub("|", "\\|"))
 end
 
 core.make_folder "docs/gallery"
@@ -34,8 +33,8 @@ end
 local page <close> = assert(io.open("docs/gallery.md", "w"))
 assert(
   page:write(
-    "# Gallery\n\nEvery script in `examples/`. None reads a file. `make gallery` makes ",
-    "this page, and leaves the\nfull-size pictures in `build/gallery/`.\n\n| | |\n|---|---|\n",
+    "# Gallery\n\nEvery script in `examples/`. None needs a model or a picture. `make gallery` ",
+    "makes this page,\nand leaves the full-size pictures in `build/gallery/`.\n\n| | |\n|---|---|\n",
     table.concat(cells),
     #cells % COLUMNS == 0 and "" or "| |\n"
   )
