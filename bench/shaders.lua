@@ -106,7 +106,11 @@ for _, model in ipairs { "blinn-phong", "pbr" } do
   local built_in = rast.material { model = model, color = "#c08040", shininess = 64 }
   local function cost(name, fragment)
     local shaded = built_in:clone { shader = rast.shader { fragment = fragment } }
-    local base, own = least(9, function() draw(frame, built_in) end, function() draw(frame, shaded) end)
+    local base, own = least(
+      9,
+      function() draw(frame, built_in) end,
+      function() draw(frame, shaded) end
+    )
     print(("%-34s %7.3f times the material"):format(model .. ", " .. name, own / base))
   end
   cost("f:light()", function(f) return f:light() end)

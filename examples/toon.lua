@@ -17,7 +17,7 @@ local toon = rast.shader {
 local scene = rast.scene { background = "#f3ead8" }
 scene:add(rast.light.directional { direction = { 1, -1.2, -1 }, intensity = 0.8 })
 local shapes = { rast.mesh.sphere(0.9, 96), rast.mesh.torus(0.8, 0.35, 96), rast.mesh.box(1.7) }
-shapes[3] = shapes[3]:subdivide { levels = 5 }:transform(rast.mat4.scale { 1, 1.5, 1 })
+shapes[3] = shapes[3]:subdivide({ levels = 5 }):transform(rast.mat4.scale { 1, 1.5, 1 })
 for i, color in ipairs { "#e8543f", "#3f9be8", "#6cc04a" } do
   scene:add {
     mesh = shapes[i],

@@ -19,7 +19,6 @@ local function old_film(f, u)
   return toned * vignette * (0.94 + 0.12 * rast.hash(f.pixel))
 end
 
-local camera =
-  rast.camera.perspective { position = { 0, 2, 7 }, target = { 0, 0.5, 0 }, fov = 0.5 }
+local camera = rast.camera.perspective { position = { 0, 2, 7 }, target = { 0, 0.5, 0 }, fov = 0.5 }
 local frame = rast.framebuffer(960, 540):render(scene, camera)
 frame:apply(old_film, { strength = 0.95 }):save(arg[1] or "vignette.png")

@@ -1,12 +1,14 @@
 -- What a shader cannot do, and what it notices.
 local core, oracle, rast = require "rast.core", require "spec.support.oracle", require "rast"
 
-local PRELUDE = "local rast, captured, list = require 'rast', 0, { 1, 2 }\nreturn function(x, y, u)\n"
+local PRELUDE =
+  "local rast, captured, list = require 'rast', 0, { 1, 2 }\nreturn function(x, y, u)\n"
 
 -- `body` is line 3 of user.lua.
 local function raises(body, text)
   it(body, function()
-    local ok, message = pcall(oracle.shader(assert(load(PRELUDE .. body .. "\nend", "@user.lua"))()))
+    local ok, message =
+      pcall(oracle.shader(assert(load(PRELUDE .. body .. "\nend", "@user.lua"))()))
     assert.is_false(ok)
     assert.matches("^user%.lua:3: ", message)
     assert.matches(text, message, 1, true)

@@ -20,9 +20,30 @@ describe("a shader's arithmetic", function()
   end)
   agrees("keeps known integers exact", function(x) return x + (1 << 40 | 5) % 7 + 7 // 2 end)
   agrees("converts strings", function(x) return x * "2" + tonumber "0x10" + #("ab"):rep(3) end)
-  agrees("has bitwise operators on uniforms", function(x, _, u)
-    return x + (u.flags & 6) + (u.flags >> 1) + (~u.flags | 1)
-  end, { flags = 13 })
+  agrees(
+    "has bitwise operators on uniforms",
+    function(x, _, u) return x + (u.flags & 6) + (u.flags >> 1) + (~u.flags | 1) end,
+    { flags = 13 }
+  )
+end)
+
+describe("a fused instruction", function()
+  for _, formula in ipairs {
+    "vec3(x + 1, y - 2, z + 3):length() - 4, vec2(x, z - 1):length(), vec3(x, y, z):max(0):length() + 1",
+    "x * 2 + y * 3 + z * 4 + 5, x * y + z * 2, vec3(x, y, z):dot(vec3(z, x, y))",
+    "abs(x + 2) + 3, max(2 - abs(x - z), 0), 3 / max(x, 2)",
+    "min(x, y, z), max(x, y, z), min(x, z + 2)",
+    "max(x, -z), max(y + 1, 0.5), floor(x * 0.25 + 0.5)",
+    "rast.clamp((x + 1) * 0.25, 0, 2), rast.clamp(y * 3 + 1, -1, 2), rast.smoothstep(9, 2, z)",
+    "x * x - y * y + z, x * y - z * x, x - y * z",
+    "sin(x * 3 + 1), cos(y + 2), x * x + y * y + z * z",
+  } do
+    local source = [[local rast = require "rast"
+      local vec2, vec3, abs, min, max = rast.vec2, rast.vec3, math.abs, math.min, math.max
+      local floor, sin, cos = math.floor, math.sin, math.cos
+      return function(x, y) local z = x %% 5 - 2 return vec3(%s) end]]
+    agrees("computes " .. formula, assert(load(source:format(formula)))())
+  end
 end)
 
 describe("a shader's math library", function()
@@ -32,9 +53,10 @@ describe("a shader's math library", function()
   end
   agrees("has min and max", function(x, y) return vec2(math.min(x, y, 1), math.max(2, x, y)) end)
   agrees("has atan of two", function(x, y) return math.atan(y, x) end)
-  agrees("has log to a base", function(x, y)
-    return vec3(math.log(x, 2), math.log(x, 10), math.log(x + 15, y + 3))
-  end)
+  agrees(
+    "has log to a base",
+    function(x, y) return vec3(math.log(x, 2), math.log(x, 10), math.log(x + 15, y + 3)) end
+  )
   agrees("has fmod and modf", function(x, y) return vec3(math.fmod(x, -3), math.modf(x * y)) end)
   agrees("has tointeger", function(x, y) return math.tointeger(x * y) or 0.5 end)
   agrees("has huge and pi", function(x) return math.min(math.huge, x * math.pi) end)
@@ -52,9 +74,10 @@ describe("a shader's control flow", function()
     end
     return z
   end)
-  agrees("gives the operands of and and or", function(x, y)
-    return vec3(x > 0 and y or x, (y > 0 and x or nil) or 9, not (x > y) and 1 or 0)
-  end)
+  agrees(
+    "gives the operands of and and or",
+    function(x, y) return vec3(x > 0 and y or x, (y > 0 and x or nil) or 9, not (x > y) and 1 or 0) end
+  )
   agrees("takes 0 as true", function(x) return x and 1 or 2 end)
   agrees("compares booleans", function(x, y) return (x > 0) == (y > 0) end)
   agrees("lets a variable differ in type", function(x, y)
@@ -98,6 +121,16 @@ describe("a shader's control flow", function()
       end
     end
     return vec2(0)
+  end)
+  agrees("jumps into the middle of a loop", function(x)
+    local n = 0
+    if x % 2 == 0 then goto middle end
+    ::top::
+    n = n + 10
+    ::middle::
+    n, x = n + 1, x + 4
+    if x < 7 then goto top end
+    return n
   end)
   agrees("has goto, forwards and backwards", function(x)
     local sum = 0
@@ -180,7 +213,10 @@ describe("a shader's tables", function()
 
   agrees("take a varying index", function(x, y) return squares[x * 20 + y * 2] or -1 end)
   agrees("may hold vectors and lists", function(x) return vec3(palette[x % 3 + 1]) end)
-  agrees("may be nested", function(x, y) return ({ { 1, 2 }, { x, y } })[x % 2 + 1][y > 0 and 1 or 2] end)
+  agrees(
+    "may be nested",
+    function(x, y) return ({ { 1, 2 }, { x, y } })[x % 2 + 1][y > 0 and 1 or 2] end
+  )
   agrees("are written at a varying index", function(x, y)
     local list = { 1, 2, 3 }
     list[x % 3 + 1] = y
@@ -247,7 +283,10 @@ end)
 describe("a shader's vectors", function()
   local turn = rast.mat4.rotate(1, { 1, 2, 3 }) * rast.mat4.translate { 1, 0, 2 }
 
-  agrees("have operators", function(x, y) return -(vec3(x, y, 1) * 2 + 1) / vec3(1, 2, 4) - { 1, 2, x } end)
+  agrees(
+    "have operators",
+    function(x, y) return -(vec3(x, y, 1) * 2 + 1) / vec3(1, 2, 4) - { 1, 2, x } end
+  )
   agrees("join and swizzle", function(x, y) return vec4(vec2(x, y).yx, vec3(x, 1, 2).bg) end)
   agrees("take a varying index", function(x, y) return vec3(x, y, 7)[x % 3 + 1] end)
   agrees("are compared", function(x, y) return vec2(x, y) == vec2(4 * y, y) end)
@@ -262,32 +301,63 @@ describe("a shader's vectors", function()
   end)
   agrees("have GLSL's helpers", function(x, y)
     local v = vec3(x / 8, y, 0.5)
-    return rast.mix(v, rast.fract(v), y) + rast.clamp(v, -1, 0.5) + rast.step(0, v) + rast.smoothstep(-1, 1, v)
+    return rast.mix(v, rast.fract(v), y)
+      + rast.clamp(v, -1, 0.5)
+      + rast.step(0, v)
+      + rast.smoothstep(-1, 1, v)
   end)
   agrees("have noise and hash", function(x, y)
     local p = vec2(x / 4 + 0.125, y)
-    return vec3(rast.noise(p.x) + rast.noise(p), rast.noise(p, y) + rast.noise(p, p), rast.hash(p) + rast.hash(x))
+    return vec3(
+      rast.noise(p.x) + rast.noise(p),
+      rast.noise(p, y) + rast.noise(p, p),
+      rast.hash(p) + rast.hash(x)
+    )
   end)
-  agrees("have barycentric", function(x, y) return rast.barycentric({ x, y }, { 0, 0 }, { 4, 1 }, { 1, 5 }) end)
+  agrees(
+    "have barycentric",
+    function(x, y) return rast.barycentric({ x, y }, { 0, 0 }, { 4, 1 }, { 1, 5 }) end
+  )
   agrees("have colours", function(x) return rast.color "#ff8040" * x end)
-  agrees("meet captured and uniform matrices", function(x, y, u)
-    return turn:point { x, y, 1 } + u.m:inverse():direction { x, y, 1 } + (u.m * turn * vec4(x, y, 0, 1)).xyz
-  end, { m = rast.mat4.perspective(1, 1, 1, 9) })
+  agrees(
+    "meet captured and uniform matrices",
+    function(x, y, u)
+      return turn:point { x, y, 1 }
+        + u.m:inverse():direction { x, y, 1 }
+        + (u.m * turn * vec4(x, y, 0, 1)).xyz
+    end,
+    { m = rast.mat4.perspective(1, 1, 1, 9) }
+  )
 
   local mat3, mat4, quat = rast.mat3, rast.mat4, rast.quat
   for name, make in pairs {
     rotate = function(x, y) return mat4.rotate(x, { 1, y, 2 }, { y, 0, 1 }) end,
     euler = function(x, y) return mat4.euler(x, y, 1):transpose() end,
     scale = function(x, y) return mat4.translate(x, y, 1) * mat4.scale { x, 2, y } end,
-    shear = function(x, y) return mat4.shear { xy = x, zx = y }:inverse() end,
+    shear = function(x, y) return mat4.shear({ xy = x, zx = y }):inverse() end,
     trs = function(x, y) return mat4.trs({ x, y, 0 }, quat.rotate(y, { 1, x, 0 }), 2) end,
     look_at = function(x, y) return mat4.look_at({ x, y, 3 }, { 0, 1, 0 }) end,
-    slerp = function(x, y) return quat.euler(x, y, 0):slerp(quat(0, 1, 0, 1):normalize(), 0.3):matrix() end,
+    slerp = function(x, y)
+      return quat.euler(x, y, 0):slerp(quat(0, 1, 0, 1):normalize(), 0.3):matrix()
+    end,
   } do
-    agrees("meet a varying " .. name, function(x, y) return make(x, y) * vec4(1, 2, 3, 1) end, nil, 1e-4)
+    agrees(
+      "meet a varying " .. name,
+      function(x, y) return make(x, y) * vec4(1, 2, 3, 1) end,
+      nil,
+      1e-4
+    )
   end
-  agrees("meet mat3", function(x, y) return mat3.rotate(x, { 1, y }):point { 2, 3 } * mat3.scale(y):determinant() end)
-  agrees("meet quats", function(x, y) return quat.rotate(x, { 0, 1, y }):inverse() * quat.euler(y, 0, 1) * vec3(1, 2, 3) end)
+  agrees(
+    "meet mat3",
+    function(x, y) return mat3.rotate(x, { 1, y }):point { 2, 3 } * mat3.scale(y):determinant() end
+  )
+  agrees(
+    "meet quats",
+    function(x, y)
+      return quat.rotate(x, { 0, 1, y }):inverse() * quat.euler(y, 0, 1) * vec3(1, 2, 3)
+    end
+  )
 end)
 
 describe("a random program", function()

@@ -1,6 +1,6 @@
 -- Shaders in the renderer: their inputs, lighting, sampling, discards and moved vertices.
 local drawing, near = require "spec.support.drawing", require "spec.support.near"
-local rast = require "rast"
+local Sandbox, rast = require "spec.support.sandbox", require "rast"
 local vec2, vec3, vec4 = rast.vec2, rast.vec3, rast.vec4
 
 local SIDE = 48
@@ -27,7 +27,9 @@ local function assert_alike(expected, found, tolerance)
   end
 end
 
-local function ball(material, options) return render({ mesh = rast.mesh.sphere(1), material = material }, options) end
+local function ball(material, options)
+  return render({ mesh = rast.mesh.sphere(1), material = material }, options)
+end
 
 local function floor(material)
   return render { mesh = rast.mesh.plane(20), material = material, position = { 0, -0.5, 0 } }
@@ -43,7 +45,11 @@ end
 describe("a fragment", function()
   local function seen(field, rotation)
     local material = shaded { fragment = field }
-    local frame, camera = render { mesh = rast.mesh.plane(4), material = material, rotation = rotation or { math.pi / 2, 0, 0 } }
+    local frame, camera = render {
+      mesh = rast.mesh.plane(4),
+      material = material,
+      rotation = rotation or { math.pi / 2, 0, 0 },
+    }
     return drawing.linear(frame, 20, 30).rgb, frame, camera
   end
 
@@ -79,15 +85,20 @@ describe("a fragment", function()
 
   it("blends by its alpha", function()
     local glass = shaded { fragment = function(f) return vec4(1, 0, 0, f.pixel.x / 4) end }
-    local frame = drawing.draw(drawing.exact_frame(4, 1), { clear = { 0, 0, 1 }, { mesh = drawing.rectangle(0, 0, 4, 1), material = glass, blend = "alpha" } })
+    local frame = drawing.draw(drawing.exact_frame(4, 1), {
+      clear = { 0, 0, 1 },
+      { mesh = drawing.rectangle(0, 0, 4, 1), material = glass, blend = "alpha" },
+    })
     near({ 0.375, 0, 0.625, 1 }, drawing.linear(frame, 1, 0), 1e-6)
   end)
 
   it("can be discarded, from the depth and id buffers too", function()
     local scene = rast.scene { background = { 0, 0, 0 } }
-    local bars = shaded { fragment = function(f) return f.pixel.x % 2 < 1 and rast.discard or 1 end }
+    local bars =
+      shaded { fragment = function(f) return f.pixel.x % 2 < 1 and rast.discard or 1 end }
     local front = scene:add { mesh = drawing.rectangle(0, 0, 6, 1, 0.5), material = bars }
-    local back = scene:add { mesh = drawing.rectangle(0, 0, 6, 1), material = drawing.unlit { 0, 1, 0 } }
+    local back =
+      scene:add { mesh = drawing.rectangle(0, 0, 6, 1), material = drawing.unlit { 0, 1, 0 } }
     local frame = drawing.exact_frame(6, 1, { samples = 4, buffers = { "id" } })
     assert.equal(".#.#.#", drawing.sketch(frame:render(scene, drawing.pixel_camera(frame))))
     assert.equal(back, (frame:pick(2, 0)))
@@ -95,7 +106,8 @@ describe("a fragment", function()
   end)
 
   it("reports its error from a render", function()
-    local broken = shaded { fragment = function(f) return f.normal.y < 0.5 and 1 or error "too high" end }
+    local broken =
+      shaded { fragment = function(f) return f.normal.y < 0.5 and 1 or error "too high" end }
     local ok, message = pcall(ball, broken)
     assert.is_false(ok)
     assert.matches("shader_render_spec.lua:%d+: too high$", message)
@@ -109,14 +121,20 @@ describe("f:light", function()
   } do
     it("is the " .. name .. " material, by default and by its keys", function()
       local expected = ball(rast.material(options))
-      assert_alike(expected, (ball(shaded({ fragment = function(f) return f:light() end }, options))))
+      assert_alike(
+        expected,
+        (ball(shaded({ fragment = function(f) return f:light() end }, options)))
+      )
       assert_alike(expected, (ball(shaded { fragment = function(f) return f:light(options) end })))
     end)
   end
 
   it("uses the material's texture", function()
     local options = { texture = checks() }
-    assert_alike(ball(rast.material(options)), (ball(shaded({ fragment = function(f) return f:light {} end }, options))))
+    assert_alike(
+      ball(rast.material(options)),
+      (ball(shaded({ fragment = function(f) return f:light {} end }, options)))
+    )
   end)
 
   it("takes a normal of any length", function()
@@ -147,30 +165,41 @@ describe("sampling in a shader", function()
   for _, filter in ipairs { "trilinear", "anisotropic" } do
     local image = checks { filter = filter }
     local function built_in(transform)
-      return (floor(rast.material { model = "unlit", texture = image, texture_transform = transform }))
+      return (
+        floor(rast.material { model = "unlit", texture = image, texture_transform = transform })
+      )
     end
-    local function sampling(fragment) return (floor(shaded({ fragment = fragment }, { uniforms = { image = image } }))) end
+    local function sampling(fragment)
+      return (floor(shaded({ fragment = fragment }, { uniforms = { image = image } })))
+    end
 
     it("is the material's " .. filter .. " filter", function()
       assert_alike(built_in(), sampling(function(f, u) return u.image:sample(f.uv) end))
     end)
 
-    it("picks the " .. filter .. " level for computed coordinates, in a branch and a loop", function()
-      local expected = built_in(rast.mat3.scale(4))
-      assert_alike(expected, sampling(function(f) return image:sample(rast.fract(f.uv * 4)) end), 2e-3)
-      assert_alike(
-        expected,
-        sampling(function(f)
-          if f.pixel.x % 2 < 1 then return image:sample(f.position.xz * vec2(0.2, -0.2)) end
-          local uv, n = f.uv, f.pixel.y
-          while n < f.pixel.y + 2 do
-            uv, n = uv * 2, n + 1
-          end
-          return image:sample(uv)
-        end),
-        5e-3
-      )
-    end)
+    it(
+      "picks the " .. filter .. " level for computed coordinates, in a branch and a loop",
+      function()
+        local expected = built_in(rast.mat3.scale(4))
+        assert_alike(
+          expected,
+          sampling(function(f) return image:sample(rast.fract(f.uv * 4)) end),
+          2e-3
+        )
+        assert_alike(
+          expected,
+          sampling(function(f)
+            if f.pixel.x % 2 < 1 then return image:sample(f.position.xz * vec2(0.2, -0.2)) end
+            local uv, n = f.uv, f.pixel.y
+            while n < f.pixel.y + 2 do
+              uv, n = uv * 2, n + 1
+            end
+            return image:sample(uv)
+          end),
+          5e-3
+        )
+      end
+    )
   end
 
   it("takes a level, a direction and a size", function()
@@ -178,7 +207,15 @@ describe("sampling in a shader", function()
     local function fn(f)
       return image:sample(f.uv, 2.5) + image:sample(vec3(f.uv, 0.3), 0) + image.width
     end
-    near(fn { uv = vec2(0.375, 0.5) }, drawing.linear(drawing.exact_frame(4, 1):apply(function(f) return vec4(fn(f).rgb, 1) end), 1, 0) + vec4(0, 0, 0, 129), 1e-3)
+    near(
+      fn { uv = vec2(0.375, 0.5) },
+      drawing.linear(
+        drawing.exact_frame(4, 1):apply(function(f) return vec4(fn(f).rgb, 1) end),
+        1,
+        0
+      ) + vec4(0, 0, 0, 129),
+      1e-3
+    )
   end)
 
   it("sees a texture change, and raises once it is closed", function()
@@ -195,7 +232,8 @@ end)
 
 describe("a vertex shader", function()
   it("moves and turns what is drawn, in object space", function()
-    local matrix, mesh = rast.mat4.trs({ 40, 0, 0 }, rast.quat.rotate(1, { 1, 0, 0 }), 1), rast.mesh.torus(1, 0.3)
+    local matrix, mesh =
+      rast.mat4.trs({ 40, 0, 0 }, rast.quat.rotate(1, { 1, 0, 0 }), 1), rast.mesh.torus(1, 0.3)
     local material = shaded({
       vertex = function(v, u)
         v.position, v.normal = u.matrix:point(v.position), u.matrix:direction(v.normal)
@@ -206,7 +244,8 @@ describe("a vertex shader", function()
   end)
 
   it("hands on new fields, colours and UVs", function()
-    local expected = ball(shaded { fragment = function(f) return f.position * 4 + vec3(f.uv, 1) end })
+    local expected =
+      ball(shaded { fragment = function(f) return f.position * 4 + vec3(f.uv, 1) end })
     local material = shaded {
       vertex = function(v)
         v.place, v.height, v.wanted = v.position, v.position.y, true
@@ -226,11 +265,39 @@ describe("a vertex shader", function()
     }
     local mesh, list = drawing.rectangle(0, 0, 1, 1), { clear = { 0, 0, 0 } }
     for i = 1, 3 do
-      list[i] = { mesh = mesh, material = drawing.unlit(1, { shader = shader, uniforms = { shift = 2 * i } }) }
+      list[i] = {
+        mesh = mesh,
+        material = drawing.unlit(1, { shader = shader, uniforms = { shift = 2 * i } }),
+      }
     end
     assert.equal("..#.#.#.", drawing.sketch(drawing.draw(drawing.exact_frame(8, 1), list)))
     list[1].material.uniforms.shift = 0
     assert.equal("#...#.#.", drawing.sketch(drawing.draw(drawing.exact_frame(8, 1), list)))
+  end)
+end)
+
+describe("a shadow", function()
+  local function seen_from_above(caster)
+    local scene = rast.scene { ambient = 0 }
+    scene:add(rast.light.directional { direction = { 1, -1, 0 }, shadow = true })
+    scene:add { mesh = rast.mesh.plane(8), material = rast.material { specular = 0 } }
+    scene:add { mesh = rast.mesh.plane(4), material = caster, position = { -9, 7, 0 } }
+    local camera = rast.camera.orthographic {
+      position = { 0, 5, 0 },
+      up = { 0, 0, -1 },
+      height = 1,
+      near = 1,
+      far = 9,
+    }
+    return drawing.sketch(drawing.exact_frame(8, 1):render(scene, camera))
+  end
+
+  it("follows moved vertices and discarded pixels", function()
+    local function shift(v) v.position = v.position + vec3(3, 0, 0) end
+    local function slit(f) return math.abs(f.uv.x - 0.5) < 0.25 and rast.discard or f:light() end
+    assert.equal("....####", seen_from_above(rast.material {}))
+    assert.equal("###....#", seen_from_above(shaded { vertex = shift }))
+    assert.equal("###.##.#", seen_from_above(shaded { vertex = shift, fragment = slit }))
   end)
 end)
 
@@ -268,7 +335,10 @@ describe("a fill or a parametric surface", function()
   it("is compiled, so Lua runs only a few of its points", function()
     local calls = 0
     local function fill(u, v) return vec3(u, v, u * v) end
-    debug.sethook(function() calls = calls + (debug.getinfo(2, "f").func == fill and 1 or 0) end, "c")
+    debug.sethook(
+      function() calls = calls + (debug.getinfo(2, "f").func == fill and 1 or 0) end,
+      "c"
+    )
     local texture = rast.texture { width = 100, height = 50, fill = fill }
     debug.sethook()
     assert.is_true(calls < 50)
@@ -295,6 +365,27 @@ describe("a fill or a parametric surface", function()
 end)
 
 describe("rast.shader", function()
+  it("gives the same bytes for any threads, and with AVX-512 and AVX2", function()
+    local box <close> = Sandbox.new()
+    local script = box:write(
+      "shaded.lua",
+      [[
+      local rast = require "rast"
+      io.write(rast.framebuffer(150, 90, { format = "float" }):apply(function(f)
+        local z, n = f.uv * 3 - 1.5, 0
+        while n < 30 and z:length() < 2 do
+          z, n = rast.vec2(z.x ^ 2 - z.y ^ 2 - 0.8, 2 * z.x * z.y + 0.2 * rast.noise(z)), n + 1
+        end
+        return rast.fract(4096 * rast.vec3(math.sin(z.x), math.atan(z.y, z.x), z:length() ^ 1.3))
+      end):pixels())]]
+    )
+    local function output(setting) return select(2, box:run { "env", setting, Sandbox.LUA, script }) end
+    local expected = output "RAST_THREADS=1"
+    assert.equal(4 * 150 * 90, #expected)
+    assert.is_true(expected == output "RAST_THREADS=3")
+    if rast.simd() == "avx512" then assert.is_true(expected == output "RAST_SIMD=avx2") end
+  end)
+
   it("checks its options", function()
     assert.error_matches(function() rast.shader { fragmnet = print } end, "fragmnet.*fragment")
     assert.error_matches(function() rast.shader { vertex = "code" } end, "must be a function")

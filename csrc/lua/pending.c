@@ -10,7 +10,6 @@ PENDING(math)
 PENDING(meshes)
 PENDING(geometry)
 PENDING(textures)
-PENDING(shaders)
 PENDING(scenes)
 PENDING(formats)
 PENDING(gltf)
@@ -21,9 +20,3 @@ PENDING_TYPE(MAT3, "mat3", 0)
 PENDING_TYPE(QUAT, "quat", 0)
 PENDING_TYPE(MESH, "mesh", 0)
 PENDING_TYPE(TEXTURE, "texture", 0)
-PENDING_TYPE(SHADER_INSTANCE, "shader instance", 0)
-
-__attribute__((weak)) void program_run_base(void) {}
-__attribute__((weak)) void program_run_avx2(void) {}
-__attribute__((weak)) void program_run_avx512(void) {}
-__attribute__((weak)) void shader_instance_prepare(void) {}

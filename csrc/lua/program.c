@@ -65,7 +65,8 @@ static int new_program(lua_State *L) {
   Program *program = new_object(L, &PROGRAM_TYPE);
   read_code(L, program);
   read_textures(L, program);
-  program->cells = checked(L, allocate_zeroed((size_t)integer_field(L, "cell_count"), sizeof(Cell)));
+  program->cells =
+      checked(L, allocate_zeroed((size_t)integer_field(L, "cell_count"), sizeof(Cell)));
   push_list(L, "constants");
   set_cells(L, lua_gettop(L), program);
   size_t length = 0;

@@ -140,12 +140,10 @@ static void add_discard(lua_State *L) {
 
 void open_shaders(lua_State *L) {
   static const luaL_Reg functions[] = {{"noise", noise}, {"hash", hash}, {NULL, NULL}};
-  static const luaL_Reg internal[] = {{"to_color", unpack_color},
-                                      {"new_shader_instance", new_shader_instance},
-                                      {"apply_program", apply_program},
-                                      {"run_fill", run_fill},
-                                      {"run_surface", run_surface},
-                                      {NULL, NULL}};
+  static const luaL_Reg internal[] = {
+      {"to_color", unpack_color},       {"new_shader_instance", new_shader_instance},
+      {"apply_program", apply_program}, {"run_fill", run_fill},
+      {"run_surface", run_surface},     {NULL, NULL}};
   register_type(L, &SHADER_INSTANCE_TYPE);
   add_functions(L, functions);
   add_internal_functions(L, internal);

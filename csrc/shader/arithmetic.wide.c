@@ -40,27 +40,27 @@ SHARED Floats logarithm_of(Floats x) { return binary_logarithm(x); }
 
 // While every vector is live there is no list to follow. Otherwise a block is read whole before it
 // is written, so that a repeated vector is right even in place.
-#define DEFINE_SHAPED(name, kinds, ...) \
-  INSTRUCTION(name##_##kinds) { \
-    float *out = machine->columns[operands[0]]; \
-    OPEN_SOURCES(operands + 1, #kinds); \
-    if (machine->level->count == VECTORS) { \
-      _Pragma("GCC unroll 8") for (size_t at = 0; at < BATCH; at += LANES) { \
-        FETCH_SOURCES(#kinds, at); \
-        store(out + at, __VA_ARGS__); \
-      } \
-      return operands + sizeof #kinds; \
-    } \
-    const uint16_t *block = machine->level->at, *end = block + machine->level->count; \
-    do { \
-      Floats results[BLOCK]; \
-      UNROLL for (int k = 0; k < BLOCK; k++) { \
-        FETCH_SOURCES(#kinds, block[k]); \
-        results[k] = __VA_ARGS__; \
-      } \
-      UNROLL for (int k = 0; k < BLOCK; k++) store(out + block[k], results[k]); \
-    } while ((block += BLOCK) < end); \
-    return operands + sizeof #kinds; \
+#define DEFINE_SHAPED(name, kinds, ...)                                                            \
+  INSTRUCTION(name##_##kinds) {                                                                    \
+    float *out = machine->columns[operands[0]];                                                    \
+    OPEN_SOURCES(operands + 1, #kinds);                                                            \
+    if (machine->level->count == VECTORS) {                                                        \
+      _Pragma("GCC unroll 8") for (size_t at = 0; at < BATCH; at += LANES) {                       \
+        FETCH_SOURCES(#kinds, at);                                                                 \
+        store(out + at, __VA_ARGS__);                                                              \
+      }                                                                                            \
+      return operands + sizeof #kinds;                                                             \
+    }                                                                                              \
+    const uint16_t *block = machine->level->at, *end = block + machine->level->count;              \
+    do {                                                                                           \
+      Floats results[BLOCK];                                                                       \
+      UNROLL for (int k = 0; k < BLOCK; k++) {                                                     \
+        FETCH_SOURCES(#kinds, block[k]);                                                           \
+        results[k] = __VA_ARGS__;                                                                  \
+      }                                                                                            \
+      UNROLL for (int k = 0; k < BLOCK; k++) store(out + block[k], results[k]);                    \
+    } while ((block += BLOCK) < end);                                                              \
+    return operands + sizeof #kinds;                                                               \
   }
 
 PLAIN_INSTRUCTIONS(DEFINE_SHAPED)

@@ -68,7 +68,7 @@ INSTRUCTION(sample_around) {
   return operands + 9;
 }
 
-// r, g, b; the columns of a Surface; its model plus 1
+// r, g, b; the columns of a Surface; its model plus 1; its `steady`
 INSTRUCTION(shade) {
   const Lighting *lighting = machine->batch->lighting;
   float *rgb[3], *in[19];
@@ -77,7 +77,8 @@ INSTRUCTION(shade) {
                      .metallic = in[16],
                      .roughness = in[17],
                      .reflectivity = in[18],
-                     .model = (int)*operands - 1};
+                     .model = (int)operands[0] - 1,
+                     .steady = operands[1]};
   for (int k = 0; k < 3; k++) {
     surface.normal[k] = in[k];
     surface.color[k] = in[3 + k];
@@ -90,7 +91,7 @@ INSTRUCTION(shade) {
   } else {
     darken(rgb, 3, machine->batch->count);
   }
-  return operands + 1;
+  return operands + 2;
 }
 
 // the result's cell

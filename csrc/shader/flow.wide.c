@@ -57,14 +57,17 @@ INLINE double exact(const Machine *machine, uint32_t operand) {
   return cell_at(machine, operand)->exact;
 }
 
-INSTRUCTION(while_scalar) { return go_on_if(machine, exact(machine, operands[0]) != 0, operands + 1); }
+INSTRUCTION(while_scalar) {
+  return go_on_if(machine, exact(machine, operands[0]) != 0, operands + 1);
+}
 
 INSTRUCTION(while_scalar_less) {
   return go_on_if(machine, exact(machine, operands[0]) < exact(machine, operands[1]), operands + 2);
 }
 
 INSTRUCTION(while_scalar_less_equal) {
-  return go_on_if(machine, exact(machine, operands[0]) <= exact(machine, operands[1]), operands + 2);
+  return go_on_if(machine, exact(machine, operands[0]) <= exact(machine, operands[1]),
+                  operands + 2);
 }
 
 // where to go
@@ -225,7 +228,8 @@ const char *WIDE(program_run)(const Program *program, const Batch *batch) {
     columns[k + 1] = storage + (size_t)k * COLUMN_STRIDE;
   Level levels[MAX_DEPTH + 1];
   make_live(levels, batch->count);
-  Machine machine = {levels, columns, {program->cells, loop_cells}, program, batch, LOOP_BUDGET, NULL};
+  Machine machine = {levels,      columns, {program->cells, loop_cells}, program, batch,
+                     LOOP_BUDGET, NULL};
   execute(&machine, program->code + program->body);
   return machine.failure;
 }

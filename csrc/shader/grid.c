@@ -69,7 +69,8 @@ static void list_inputs(const Sweep *sweep, const Columns *columns, const float 
 static void record_failure(Sweep *sweep, size_t task, const char *message) {
   sweep->failures[task] = message;
   size_t first = sweep->first_failed;
-  while (task < first && !atomic_compare_exchange_weak(&sweep->first_failed, &first, task)) {}
+  while (task < first && !atomic_compare_exchange_weak(&sweep->first_failed, &first, task)) {
+  }
 }
 
 static void run_task(void *context, size_t task, int worker) {
@@ -120,29 +121,38 @@ static bool run_sweep(Sweep *sweep) {
   return done;
 }
 
-static void collect_colors(const Sweep *sweep, const float *const *outputs, size_t first, int count) {
+static void collect_colors(const Sweep *sweep, const float *const *outputs, size_t first,
+                           int count) {
   Color *colors = (Color *)sweep->results + first;
   for (int i = 0; i < count; i++)
     colors[i] = (Color){outputs[0][i], outputs[1][i], outputs[2][i], outputs[3][i]};
 }
 
-static void collect_points(const Sweep *sweep, const float *const *outputs, size_t first, int count) {
+static void collect_points(const Sweep *sweep, const float *const *outputs, size_t first,
+                           int count) {
   Vec3 *points = (Vec3 *)sweep->results + first;
   for (int i = 0; i < count; i++) points[i] = (Vec3){outputs[0][i], outputs[1][i], outputs[2][i]};
 }
 
-static void collect_pixels(const Sweep *sweep, const float *const *outputs, size_t first, int count) {
+static void collect_pixels(const Sweep *sweep, const float *const *outputs, size_t first,
+                           int count) {
   WIDE_PICK(encode_columns)(outputs, count, sweep->image, first, sweep->results);
 }
 
 bool grid_colors(const Program *program, Grid grid, void *colors, Error *error) {
-  return run_sweep(&(Sweep){
-      .program = program, .grid = grid, .collect = collect_colors, .results = colors, .error = error});
+  return run_sweep(&(Sweep){.program = program,
+                            .grid = grid,
+                            .collect = collect_colors,
+                            .results = colors,
+                            .error = error});
 }
 
 bool grid_points(const Program *program, Grid grid, void *points, Error *error) {
-  return run_sweep(&(Sweep){
-      .program = program, .grid = grid, .collect = collect_points, .results = points, .error = error});
+  return run_sweep(&(Sweep){.program = program,
+                            .grid = grid,
+                            .collect = collect_points,
+                            .results = points,
+                            .error = error});
 }
 
 bool image_apply(const Program *program, Image *image, Error *error) {

@@ -11,7 +11,8 @@ void WIDE(count_up)(float first, float divisor, int count, float *column) {
 void WIDE(decode_columns)(const Image *image, size_t first, int count, float rgba[4][BATCH]) {
   if (image->format == PIXELS_FLOAT) {
     const float *pixels = pixel_address(image, first);
-    for (int i = 0; i < count; i++) UNROLL for (int k = 0; k < 4; k++) rgba[k][i] = pixels[4 * i + k];
+    for (int i = 0; i < count; i++)
+      UNROLL for (int k = 0; k < 4; k++) rgba[k][i] = pixels[4 * i + k];
     return;
   }
   const float *values = byte_values(image->srgb);
@@ -42,7 +43,8 @@ void WIDE(encode_columns)(const float *const outputs[FRAGMENT_OUTPUTS], int coun
     Floats rgba[4];
     UNROLL for (int k = 0; k < 4; k++) rgba[k] = load(outputs[k] + at);
     Mask kept = equal(load(outputs[OUTPUT_DISCARD] + at), splat(0));
-    store_ints(encoded + at, choose_ints(kept, encode_rgba8(rgba, image->srgb), load_ints(old + at)));
+    store_ints(encoded + at,
+               choose_ints(kept, encode_rgba8(rgba, image->srgb), load_ints(old + at)));
   }
   memcpy((uint32_t *)pixels + first, encoded, (size_t)count * sizeof *encoded);
 }

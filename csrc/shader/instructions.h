@@ -22,171 +22,170 @@ enum {
 };
 
 // X(name, value of the doubles a to d). Operands: the result's cell, then four scalars.
-#define SCALAR_INSTRUCTIONS(X) \
-  X(copy, a) \
-  X(add, a + b) \
-  X(sub, a - b) \
-  X(mul, a *b) \
-  X(div, a / b) \
-  X(mod, lua_remainder(a, b)) \
-  X(pow, pow(a, b)) \
-  X(min, lesser(a, b)) \
-  X(max, larger(a, b)) \
-  X(abs, fabs(a)) \
-  X(floor, floor(a)) \
-  X(sqrt, sqrt(a)) \
-  X(sin, sin(a)) \
-  X(cos, cos(a)) \
-  X(tan, tan(a)) \
-  X(asin, asin(a)) \
-  X(acos, acos(a)) \
-  X(atan, atan2(a, b)) \
-  X(exp, exp(a)) \
-  X(log, log(a)) \
-  X(log2, log2(a)) \
-  X(log10, log10(a)) \
-  X(less, a < b) \
-  X(less_equal, a <= b) \
-  X(equal, a == b) \
-  X(is_index, a >= 1 && a <= b && a == floor(a)) \
-  X(select, a != 0 ? b : c) \
-  X(band, (double)(int64_t)(bits_of(a) & bits_of(b))) \
-  X(bor, (double)(int64_t)(bits_of(a) | bits_of(b))) \
-  X(bxor, (double)(int64_t)(bits_of(a) ^ bits_of(b))) \
-  X(shl, (double)(int64_t)shifted_left(bits_of(a), b)) \
-  X(hash1, WIDE(hash_at)(POINT, 1)) \
-  X(hash2, WIDE(hash_at)(POINT, 2)) \
-  X(hash3, WIDE(hash_at)(POINT, 3)) \
-  X(hash4, WIDE(hash_at)(POINT, 4)) \
-  X(noise1, WIDE(noise_at)(POINT, 1)) \
-  X(noise2, WIDE(noise_at)(POINT, 2)) \
-  X(noise3, WIDE(noise_at)(POINT, 3)) \
+#define SCALAR_INSTRUCTIONS(X)                                                                     \
+  X(copy, a)                                                                                       \
+  X(add, a + b)                                                                                    \
+  X(sub, a - b)                                                                                    \
+  X(mul, a *b)                                                                                     \
+  X(div, a / b)                                                                                    \
+  X(mod, lua_remainder(a, b))                                                                      \
+  X(pow, pow(a, b))                                                                                \
+  X(min, lesser(a, b))                                                                             \
+  X(max, larger(a, b))                                                                             \
+  X(abs, fabs(a))                                                                                  \
+  X(floor, floor(a))                                                                               \
+  X(sqrt, sqrt(a))                                                                                 \
+  X(sin, sin(a))                                                                                   \
+  X(cos, cos(a))                                                                                   \
+  X(tan, tan(a))                                                                                   \
+  X(asin, asin(a))                                                                                 \
+  X(acos, acos(a))                                                                                 \
+  X(atan, atan2(a, b))                                                                             \
+  X(exp, exp(a))                                                                                   \
+  X(log, log(a))                                                                                   \
+  X(log2, log2(a))                                                                                 \
+  X(log10, log10(a))                                                                               \
+  X(less, a < b)                                                                                   \
+  X(less_equal, a <= b)                                                                            \
+  X(equal, a == b)                                                                                 \
+  X(is_index, a >= 1 && a <= b && a == floor(a))                                                   \
+  X(select, a != 0 ? b : c)                                                                        \
+  X(band, (double)(int64_t)(bits_of(a) & bits_of(b)))                                              \
+  X(bor, (double)(int64_t)(bits_of(a) | bits_of(b)))                                               \
+  X(bxor, (double)(int64_t)(bits_of(a) ^ bits_of(b)))                                              \
+  X(shl, (double)(int64_t)shifted_left(bits_of(a), b))                                             \
+  X(hash1, WIDE(hash_at)(POINT, 1))                                                                \
+  X(hash2, WIDE(hash_at)(POINT, 2))                                                                \
+  X(hash3, WIDE(hash_at)(POINT, 3))                                                                \
+  X(hash4, WIDE(hash_at)(POINT, 4))                                                                \
+  X(noise1, WIDE(noise_at)(POINT, 1))                                                              \
+  X(noise2, WIDE(noise_at)(POINT, 2))                                                              \
+  X(noise3, WIDE(noise_at)(POINT, 3))                                                              \
   X(noise4, WIDE(noise_at)(POINT, 4))
 
 #define EITHER_SCALAR(X, name, value) X(name, vv, value) X(name, vs, value) X(name, sv, value)
-#define LAST_TWO_SCALAR(X, name, value) \
+#define LAST_TWO_SCALAR(X, name, value)                                                            \
   X(name, vvv, value) X(name, vvs, value) X(name, vsv, value) X(name, vss, value)
 
 // X(name, operand kinds, value of the Floats a to g). Operands: the result's column, then one for
 // each kind. Where no form fits, the compiler copies scalars to columns.
-#define PLAIN_INSTRUCTIONS(X) \
-  X(copy, v, a) \
-  X(copy, s, a) \
-  X(add, vv, a + b) \
-  X(add, vs, a + b) \
-  X(sub, vv, a - b) \
-  X(sub, vs, a - b) \
-  X(sub, sv, a - b) \
-  X(mul, vv, a *b) \
-  X(mul, vs, a *b) \
-  EITHER_SCALAR(X, div, a / b) \
-  X(mod, vv, floored_remainder(a, b)) \
-  X(mod, vs, floored_remainder(a, b)) \
-  X(pow, vv, power_of(a, b)) \
-  EITHER_SCALAR(X, min, minimum(b, a)) \
-  EITHER_SCALAR(X, max, maximum(b, a)) \
-  X(abs, v, absolute(a)) \
-  X(floor, v, round_down(a)) \
-  X(sqrt, v, square_root(a)) \
-  X(sin, v, sine(a)) \
-  X(cos, v, cosine(a)) \
-  X(tan, v, sine(a) / cosine(a)) \
-  X(asin, v, angle_of(a, other_leg(a))) \
-  X(acos, v, angle_of(other_leg(a), a)) \
-  X(atan, vv, angle_of(a, b)) \
-  X(exp, v, binary_exponential(a *(float)M_LOG2E)) \
-  X(log, v, logarithm_of(a) * (float)M_LN2) \
-  X(log2, v, logarithm_of(a)) \
-  X(log10, v, logarithm_of(a) * (float)(M_LN2 / M_LN10)) \
-  EITHER_SCALAR(X, less, truth(less(a, b))) \
-  EITHER_SCALAR(X, less_equal, truth(less_equal(a, b))) \
-  X(equal, vv, truth(equal(a, b))) \
-  X(equal, vs, truth(equal(a, b))) \
-  X(is_index, vs, truth(equal(a, minimum(maximum(round_down(a), splat(1)), b)))) \
-  LAST_TWO_SCALAR(X, select, choose(is_false(a), c, b)) \
-  X(hash1, v, hash_lanes(&a, 1)) \
-  X(hash2, vv, hash_lanes((Floats[]){a, b}, 2)) \
-  X(hash3, vvv, hash_lanes((Floats[]){a, b, c}, 3)) \
-  X(hash4, vvvv, hash_lanes((Floats[]){a, b, c, d}, 4)) \
-  X(noise1, v, WIDE(noise_of)(&a, 1)) \
-  X(noise2, vv, WIDE(noise_of)((Floats[]){a, b}, 2)) \
-  X(noise3, vvv, WIDE(noise_of)((Floats[]){a, b, c}, 3)) \
+#define PLAIN_INSTRUCTIONS(X)                                                                      \
+  X(copy, v, a)                                                                                    \
+  X(copy, s, a)                                                                                    \
+  X(add, vv, a + b)                                                                                \
+  X(add, vs, a + b)                                                                                \
+  X(sub, vv, a - b)                                                                                \
+  X(sub, vs, a - b)                                                                                \
+  X(sub, sv, a - b)                                                                                \
+  X(mul, vv, a *b)                                                                                 \
+  X(mul, vs, a *b)                                                                                 \
+  EITHER_SCALAR(X, div, a / b)                                                                     \
+  X(mod, vv, floored_remainder(a, b))                                                              \
+  X(mod, vs, floored_remainder(a, b))                                                              \
+  X(pow, vv, power_of(a, b))                                                                       \
+  EITHER_SCALAR(X, min, minimum(b, a))                                                             \
+  EITHER_SCALAR(X, max, maximum(b, a))                                                             \
+  X(abs, v, absolute(a))                                                                           \
+  X(floor, v, round_down(a))                                                                       \
+  X(sqrt, v, square_root(a))                                                                       \
+  X(sin, v, sine(a))                                                                               \
+  X(cos, v, cosine(a))                                                                             \
+  X(tan, v, sine(a) / cosine(a))                                                                   \
+  X(asin, v, angle_of(a, other_leg(a)))                                                            \
+  X(acos, v, angle_of(other_leg(a), a))                                                            \
+  X(atan, vv, angle_of(a, b))                                                                      \
+  X(exp, v, binary_exponential(a *(float)M_LOG2E))                                                 \
+  X(log, v, logarithm_of(a) * (float)M_LN2)                                                        \
+  X(log2, v, logarithm_of(a))                                                                      \
+  X(log10, v, logarithm_of(a) * (float)(M_LN2 / M_LN10))                                           \
+  EITHER_SCALAR(X, less, truth(less(a, b)))                                                        \
+  EITHER_SCALAR(X, less_equal, truth(less_equal(a, b)))                                            \
+  X(equal, vv, truth(equal(a, b)))                                                                 \
+  X(equal, vs, truth(equal(a, b)))                                                                 \
+  X(is_index, vs, truth(equal(a, minimum(maximum(round_down(a), splat(1)), b))))                   \
+  LAST_TWO_SCALAR(X, select, choose(is_false(a), c, b))                                            \
+  X(hash1, v, hash_lanes(&a, 1))                                                                   \
+  X(hash2, vv, hash_lanes((Floats[]){a, b}, 2))                                                    \
+  X(hash3, vvv, hash_lanes((Floats[]){a, b, c}, 3))                                                \
+  X(hash4, vvvv, hash_lanes((Floats[]){a, b, c, d}, 4))                                            \
+  X(noise1, v, WIDE(noise_of)(&a, 1))                                                              \
+  X(noise2, vv, WIDE(noise_of)((Floats[]){a, b}, 2))                                               \
+  X(noise3, vvv, WIDE(noise_of)((Floats[]){a, b, c}, 3))                                           \
   X(noise4, vvvv, WIDE(noise_of)((Floats[]){a, b, c, d}, 4))
 
 // The same, for the patterns of lua/rast/shader/fusion.lua. A cheap instruction takes as long as
 // its loads and its store, so each step that is fused into another is nearly free.
-#define FUSED_INSTRUCTIONS(X) \
-  LAST_TWO_SCALAR(X, mul_add, mul_add(a, b, c)) \
-  X(mul_sub, vvv, mul_add(a, b, -c)) \
-  X(mul_sub, vsv, mul_add(a, b, -c)) \
-  X(sub_mul, vvv, mul_add(-a, b, c)) \
-  X(sub_mul, vvs, mul_add(-a, b, c)) \
-  X(mul_mul, vvv, a *b *c) \
-  X(mul_mul, vvs, a *b *c) \
-  X(mul_mul, vsv, a *b *c) \
-  X(mul_mul_add, vvsv, mul_add(a *b, c, d)) \
-  X(mul_mul_add, vsvv, mul_add(a *b, c, d)) \
-  X(mul_mul_add, vsvs, mul_add(a *b, c, d)) \
-  X(add_mul, vvs, (a + b) * c) \
-  X(add_mul, vsv, (a + b) * c) \
-  X(add_mul, vss, (a + b) * c) \
-  X(dot2, vvvv, mul_add(c, d, a *b)) \
-  X(dot2, vvvs, mul_add(c, d, a *b)) \
-  X(dot2, vsvs, mul_add(c, d, a *b)) \
-  X(dot2_add, vsvsv, mul_add(c, d, mul_add(a, b, e))) \
-  X(dot2_add, vsvss, mul_add(c, d, mul_add(a, b, e))) \
-  X(dot3, vvvvvvs, mul_add(e, f, mul_add(c, d, mul_add(a, b, g)))) \
-  X(dot3, vsvsvss, mul_add(e, f, mul_add(c, d, mul_add(a, b, g)))) \
-  X(cross, vvvv, mul_add(-c, d, a *b)) \
-  X(squares2, vv, squares2(a, b)) \
-  X(squares3, vvv, squares3(a, b, c)) \
-  X(square_difference_add, vvv, mul_add(-b, b, mul_add(a, a, c))) \
-  X(square_difference_add, vvs, mul_add(-b, b, mul_add(a, a, c))) \
-  X(distance2, vsvss, square_root(squares2(a + b, c + d)) + e) \
-  X(distance3, vsvsvss, square_root(squares3(a + b, c + d, e + f)) + g) \
-  X(outside3, vvvs, square_root(squares3(positive(a), positive(b), positive(c))) + d) \
-  X(over_at_least, svs, a / maximum(c, b)) \
-  X(abs_add, vss, absolute(a + b) + c) \
-  X(floor_mul_add, vss, round_down(a *b + c)) \
-  X(min3, vvv, minimum(c, minimum(b, a))) \
-  X(max3, vvv, maximum(c, maximum(b, a))) \
-  X(min_add, vvs, minimum(b + c, a)) \
-  X(max_mul, vvs, maximum(b *c, a)) \
-  X(add_max, vss, maximum(c, a + b)) \
-  X(overlap, vvss, maximum(d, c - absolute(a - b))) \
-  X(ramp, vssss, minimum(e, maximum(d, (a + b) * c))) \
-  X(mul_add_clamp, vssss, minimum(e, maximum(d, mul_add(a, b, c)))) \
-  X(fract, v, a - round_down(a)) \
-  X(clamp, vss, minimum(c, maximum(b, a))) \
-  X(ease, v, a *a *mul_add(a, splat(-2), splat(3))) \
-  X(sin_add, vs, sine(a + b)) \
-  X(cos_add, vs, cosine(a + b)) \
-  X(sin_mul_add, vss, sine(mul_add(a, b, c))) \
+#define FUSED_INSTRUCTIONS(X)                                                                      \
+  LAST_TWO_SCALAR(X, mul_add, mul_add(a, b, c))                                                    \
+  X(mul_sub, vvv, mul_add(a, b, -c))                                                               \
+  X(mul_sub, vsv, mul_add(a, b, -c))                                                               \
+  X(sub_mul, vvv, mul_add(-a, b, c))                                                               \
+  X(sub_mul, vvs, mul_add(-a, b, c))                                                               \
+  X(mul_mul, vvv, a *b *c)                                                                         \
+  X(mul_mul, vvs, a *b *c)                                                                         \
+  X(mul_mul, vsv, a *b *c)                                                                         \
+  X(mul_mul_add, vvsv, mul_add(a *b, c, d))                                                        \
+  X(mul_mul_add, vsvv, mul_add(a *b, c, d))                                                        \
+  X(mul_mul_add, vsvs, mul_add(a *b, c, d))                                                        \
+  X(add_mul, vvs, (a + b) * c)                                                                     \
+  X(add_mul, vsv, (a + b) * c)                                                                     \
+  X(add_mul, vss, (a + b) * c)                                                                     \
+  X(dot2, vvvv, mul_add(c, d, a *b))                                                               \
+  X(dot2, vvvs, mul_add(c, d, a *b))                                                               \
+  X(dot2, vsvs, mul_add(c, d, a *b))                                                               \
+  X(dot2_add, vsvsv, mul_add(c, d, mul_add(a, b, e)))                                              \
+  X(dot2_add, vsvss, mul_add(c, d, mul_add(a, b, e)))                                              \
+  X(dot3, vvvvvvs, mul_add(e, f, mul_add(c, d, mul_add(a, b, g))))                                 \
+  X(dot3, vsvsvss, mul_add(e, f, mul_add(c, d, mul_add(a, b, g))))                                 \
+  X(cross, vvvv, mul_add(-c, d, a *b))                                                             \
+  X(squares2, vv, squares2(a, b))                                                                  \
+  X(squares3, vvv, squares3(a, b, c))                                                              \
+  X(square_difference_add, vvv, mul_add(-b, b, mul_add(a, a, c)))                                  \
+  X(square_difference_add, vvs, mul_add(-b, b, mul_add(a, a, c)))                                  \
+  X(distance2, vsvss, square_root(squares2(a + b, c + d)) + e)                                     \
+  X(distance3, vsvsvss, square_root(squares3(a + b, c + d, e + f)) + g)                            \
+  X(outside3, vvvs, square_root(squares3(positive(a), positive(b), positive(c))) + d)              \
+  X(over_at_least, svs, a / maximum(c, b))                                                         \
+  X(abs_add, vss, absolute(a + b) + c)                                                             \
+  X(floor_mul_add, vss, round_down(a *b + c))                                                      \
+  X(min3, vvv, minimum(c, minimum(b, a)))                                                          \
+  X(max3, vvv, maximum(c, maximum(b, a)))                                                          \
+  X(min_add, vvs, minimum(b + c, a))                                                               \
+  X(max_mul, vvs, maximum(b *c, a))                                                                \
+  X(add_max, vss, maximum(c, a + b))                                                               \
+  X(overlap, vvss, maximum(d, c - absolute(a - b)))                                                \
+  X(ramp, vssss, minimum(e, maximum(d, (a + b) * c)))                                              \
+  X(mul_add_clamp, vssss, minimum(e, maximum(d, mul_add(a, b, c))))                                \
+  X(fract, v, a - round_down(a))                                                                   \
+  X(clamp, vss, minimum(c, maximum(b, a)))                                                         \
+  X(ease, v, a *a *mul_add(a, splat(-2), splat(3)))                                                \
+  X(sin_add, vs, sine(a + b))                                                                      \
+  X(cos_add, vs, cosine(a + b))                                                                    \
+  X(sin_mul_add, vss, sine(mul_add(a, b, c)))                                                      \
   X(cos_mul_add, vss, cosine(mul_add(a, b, c)))
 
 // X(name, operand kinds, Mask of a and b). Operands: one for each kind, the truth that an item
 // needs to stay live, and where to go once none is.
-#define NARROWING_INSTRUCTIONS(X) \
-  X(while_true, v, mask_not(is_false(a))) \
-  EITHER_SCALAR(X, while_less, less(a, b)) \
-  EITHER_SCALAR(X, while_less_equal, less_equal(a, b)) \
+#define NARROWING_INSTRUCTIONS(X)                                                                  \
+  X(while_true, v, mask_not(is_false(a)))                                                          \
+  EITHER_SCALAR(X, while_less, less(a, b))                                                         \
+  EITHER_SCALAR(X, while_less_equal, less_equal(a, b))                                             \
   X(while_squares_less, vvs, less(squares2(a, b), c))
 
 // X(name). Each is a function of that name, which describes its operands.
-#define FLOW_INSTRUCTIONS(X) \
-  X(stop) X(fail) X(enter) X(leave) X(jump) X(repeat) X(repeat_counting) X(keep_column) X(keep_scalar) \
-  X(while_scalar) X(while_scalar_less) X(while_scalar_less_equal)
-#define DATA_INSTRUCTIONS(X) \
-  X(input) X(output) X(fill) X(attach) X(lookup_column) X(lookup_scalar)
-#define CALL_INSTRUCTIONS(X) \
-  X(sample) X(sample_around) X(shade) X(count_lights) X(arrive)
+#define FLOW_INSTRUCTIONS(X)                                                                       \
+  X(stop)                                                                                          \
+  X(fail) X(enter) X(leave) X(jump) X(repeat) X(repeat_counting) X(keep_column) X(keep_scalar)     \
+      X(while_scalar) X(while_scalar_less) X(while_scalar_less_equal)
+#define DATA_INSTRUCTIONS(X) X(input) X(output) X(fill) X(attach) X(lookup_column) X(lookup_scalar)
+#define CALL_INSTRUCTIONS(X) X(sample) X(sample_around) X(shade) X(count_lights) X(arrive)
 
 // All of them, in the order of their numbers.
-#define INSTRUCTIONS(SCALAR, SHAPED, SPECIAL) \
-  SCALAR_INSTRUCTIONS(SCALAR) \
-  PLAIN_INSTRUCTIONS(SHAPED) \
-  FUSED_INSTRUCTIONS(SHAPED) \
-  NARROWING_INSTRUCTIONS(SHAPED) \
+#define INSTRUCTIONS(SCALAR, SHAPED, SPECIAL)                                                      \
+  SCALAR_INSTRUCTIONS(SCALAR)                                                                      \
+  PLAIN_INSTRUCTIONS(SHAPED)                                                                       \
+  FUSED_INSTRUCTIONS(SHAPED)                                                                       \
+  NARROWING_INSTRUCTIONS(SHAPED)                                                                   \
   FLOW_INSTRUCTIONS(SPECIAL) DATA_INSTRUCTIONS(SPECIAL) CALL_INSTRUCTIONS(SPECIAL)
 
 // "add:" for scalars, "add:vs" and so on, "stop"; ends with NULL.

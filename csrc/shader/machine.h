@@ -13,7 +13,7 @@ enum { VECTORS = BATCH / LANES, BLOCK = 4, MAX_OPERANDS = 7 };
 // is padded with repeats of its last vector, in which no lane is live.
 typedef struct Level {
   int count;
-  uint16_t at[VECTORS + BLOCK]; // each vector's first item
+  uint16_t at[VECTORS + BLOCK];    // each vector's first item
   uint16_t lanes[VECTORS + BLOCK]; // its live lanes, as bits
 } Level;
 
@@ -30,7 +30,8 @@ typedef struct Machine {
 // Takes its operands, and returns the next instruction, or NULL to stop.
 typedef const uint32_t *Instruction(Machine *machine, const uint32_t *operands);
 
-#define INSTRUCTION(name) const uint32_t *WIDE(do_##name)(Machine * machine, const uint32_t *operands)
+#define INSTRUCTION(name)                                                                          \
+  const uint32_t *WIDE(do_##name)(Machine * machine, const uint32_t *operands)
 #define DECLARE_SCALAR(name, ...) Instruction WIDE(do_scalar_##name);
 #define DECLARE_SHAPED(name, kinds, ...) Instruction WIDE(do_##name##_##kinds);
 #define DECLARE_SPECIAL(name) Instruction WIDE(do_##name);
@@ -57,7 +58,8 @@ typedef struct Source {
 } Source;
 
 // `kinds` is a literal such as "vs", so these two fold to a load or to a register.
-INLINE Source source(const Machine *machine, const uint32_t *operands, const char *kinds, size_t k) {
+INLINE Source source(const Machine *machine, const uint32_t *operands, const char *kinds,
+                     size_t k) {
   if (k >= __builtin_strlen(kinds)) return (Source){0};
   if (kinds[k] == 'v') return (Source){.column = machine->columns[operands[k]]};
   return (Source){.scalar = splat(cell_at(machine, operands[k])->rounded)};
@@ -67,10 +69,13 @@ INLINE Floats fetch(Source from, const char *kinds, size_t k, size_t at) {
   return k < __builtin_strlen(kinds) && kinds[k] == 'v' ? load(from.column + at) : from.scalar;
 }
 
-#define OPEN_SOURCES(operands, kinds) \
-  Source from[MAX_OPERANDS]; \
+#define OPEN_SOURCES(operands, kinds)                                                              \
+  Source from[MAX_OPERANDS];                                                                       \
   UNROLL for (size_t k = 0; k < MAX_OPERANDS; k++) from[k] = source(machine, operands, kinds, k)
 
 #define FETCH(kinds, k, at) fetch(from[k], kinds, k, at)
-#define FETCH_SOURCES(kinds, at) \
-  __attribute__((unused)) Floats a = FETCH(kinds, 0, at), b = FETCH(kinds, 1, at), c = FETCH(kinds, 2, at), d = FETCH(kinds, 3, at), e = FETCH(kinds, 4, at), f = FETCH(kinds, 5, at), g = FETCH(kinds, 6, at)
+#define FETCH_SOURCES(kinds, at)                                                                   \
+  __attribute__((unused)) Floats a = FETCH(kinds, 0, at), b = FETCH(kinds, 1, at),                 \
+                                 c = FETCH(kinds, 2, at), d = FETCH(kinds, 3, at),                 \
+                                 e = FETCH(kinds, 4, at), f = FETCH(kinds, 5, at),                 \
+                                 g = FETCH(kinds, 6, at)

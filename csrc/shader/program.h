@@ -15,8 +15,21 @@ typedef struct Cell Cell;
 typedef struct Surface {
   const float *normal[3], *color[3], *ambient[3], *specular[3], *emissive[3];
   const float *shininess, *metallic, *roughness, *reflectivity;
-  int model; // a Model, or -1 for the material's
+  int model;       // a Model, or -1 for the material's
+  unsigned steady; // the members that are the same for every item
 } Surface;
+
+enum {
+  STEADY_NORMAL = 1 << 0,
+  STEADY_COLOR = 1 << 1,
+  STEADY_AMBIENT = 1 << 2,
+  STEADY_SPECULAR = 1 << 3,
+  STEADY_EMISSIVE = 1 << 4,
+  STEADY_SHININESS = 1 << 5,
+  STEADY_METALLIC = 1 << 6,
+  STEADY_ROUGHNESS = 1 << 7,
+  STEADY_REFLECTIVITY = 1 << 8,
+};
 
 // What a program asks of the renderer, about the items of the batch that it is running. Items on
 // another branch hold any bits at all, NaN included, and their results are not used.
@@ -44,10 +57,10 @@ typedef struct ProgramTexture {
 } ProgramTexture;
 
 typedef struct Program {
-  uint32_t *code;  // the set-up, which runs when uniforms change, then the body
-  size_t body;     // where the body starts
-  Cell *cells;     // constants, uniforms and what the set-up makes of them
-  char *messages;  // the errors that the body can end with, one after another
+  uint32_t *code; // the set-up, which runs when uniforms change, then the body
+  size_t body;    // where the body starts
+  Cell *cells;    // constants, uniforms and what the set-up makes of them
+  char *messages; // the errors that the body can end with, one after another
   ProgramTexture *textures;
   int texture_count, column_count, loop_cell_count;
   bool may_fail;

@@ -1,9 +1,11 @@
 // Running a material's fragment shader, and answering its calls for light.
 #include "shading/wide_shading.h"
 
-static void override(Properties *properties, Property first, const float *const *columns,
-                     int count) {
-  for (int k = 0; k < count && columns[k]; k++) properties->of[first + k] = varying(columns[k]);
+// The kernels have quicker paths for constants, which a steady column's first vector can stand for.
+static void override(Properties *properties, Property first, const float *const *columns, int count,
+                     bool steady) {
+  for (int k = 0; k < count && columns[k]; k++)
+    properties->of[first + k] = (Operand){columns[k], steady ? 0 : -1};
 }
 
 static Properties properties_asked(const Shading *shading, const Surface *surface) {
@@ -11,16 +13,17 @@ static Properties properties_asked(const Shading *shading, const Surface *surfac
   if (surface->model >= 0) properties.model = (Model)surface->model;
   if (surface->model < 0 && properties.model != MODEL_PBR && shading->appearance->traits.normals)
     properties.model = MODEL_BLINN_PHONG;
-  override(&properties, BASE, surface->color, 3);
+  override(&properties, BASE, surface->color, 3, surface->steady & STEADY_COLOR);
   if (isnan(shading->appearance->material->ambient.r))
-    override(&properties, AMBIENT, surface->color, 3);
-  override(&properties, AMBIENT, surface->ambient, 3);
-  override(&properties, SPECULAR, surface->specular, 3);
-  override(&properties, EMISSIVE, surface->emissive, 3);
-  override(&properties, SHININESS, &surface->shininess, 1);
-  override(&properties, METALLIC, &surface->metallic, 1);
-  override(&properties, ROUGHNESS, &surface->roughness, 1);
-  override(&properties, REFLECTIVITY, &surface->reflectivity, 1);
+    override(&properties, AMBIENT, surface->color, 3, surface->steady & STEADY_COLOR);
+  override(&properties, AMBIENT, surface->ambient, 3, surface->steady & STEADY_AMBIENT);
+  override(&properties, SPECULAR, surface->specular, 3, surface->steady & STEADY_SPECULAR);
+  override(&properties, EMISSIVE, surface->emissive, 3, surface->steady & STEADY_EMISSIVE);
+  override(&properties, SHININESS, &surface->shininess, 1, surface->steady & STEADY_SHININESS);
+  override(&properties, METALLIC, &surface->metallic, 1, surface->steady & STEADY_METALLIC);
+  override(&properties, ROUGHNESS, &surface->roughness, 1, surface->steady & STEADY_ROUGHNESS);
+  override(&properties, REFLECTIVITY, &surface->reflectivity, 1,
+           surface->steady & STEADY_REFLECTIVITY);
   return properties;
 }
 

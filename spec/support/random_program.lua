@@ -88,15 +88,14 @@ function Writer:N(depth)
   return one_of { "a", "b", "c", "x", "y", "u.number", random(0, 9) }
 end
 
-function Writer:C(depth)
-  return self:expand(depth > 0 and one_of(CONDITIONS) or "N < N", depth - 1)
-end
+function Writer:C(depth) return self:expand(depth > 0 and one_of(CONDITIONS) or "N < N", depth - 1) end
 
 function Writer:statement()
   self.budget = self.budget - 1
   local choice = self.budget > 0 and self.nesting < 3 and random(4) or 1
   self.nesting = self.nesting + 1
-  local text = self:expand(one_of(choice <= 2 and ASSIGNMENTS or choice == 3 and COMPOUNDS or LOOPS), 2)
+  local text =
+    self:expand(one_of(choice <= 2 and ASSIGNMENTS or choice == 3 and COMPOUNDS or LOOPS), 2)
   self.nesting = self.nesting - 1
   return text .. "\n"
 end

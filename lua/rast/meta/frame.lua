@@ -134,3 +134,9 @@ function Frame:pick(x, y) end
 
 ---Frees its memory now. Any later use is an error.
 function Frame:close() end
+
+---Runs a fragment function over the picture. `rast.discard` keeps a pixel as it is.
+---@param fragment rast.FragmentFunction|rast.Shader
+---@param uniforms? table
+---@return rast.Frame self
+function Frame:apply(fragment, uniforms) end

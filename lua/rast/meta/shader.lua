@@ -1,5 +1,5 @@
 ---@meta
--- Shaders
+-- Shaders and noise.
 
 ---@class rast
 ---@field discard userdata What a fragment function returns to leave its pixel undrawn.

@@ -44,7 +44,13 @@ end
 function Assembler:scalar_words(node, cell)
   if node.op == "count_lights" then return { CODES.count_lights, cell } end
   if node.op == "lookup" then
-    return { CODES.lookup_scalar, cell, self:scalar(node[1]), self:table_of(node.entries), #node.entries }
+    return {
+      CODES.lookup_scalar,
+      cell,
+      self:scalar(node[1]),
+      self:table_of(node.entries),
+      #node.entries,
+    }
   end
   local words = { CODES[node.op .. ":"], cell, 0, 0, 0, 0 }
   for i, operand in ipairs(node) do
@@ -68,7 +74,8 @@ function Assembler:scalar(value)
     value.cell = self:new_cells(1)
     if value.op ~= "uniform" then append(self.set_up, self:scalar_words(value, value.cell)) end
   else
-    value.cell, self.loop_cell_count = self.loop_cell_count << 1 | BANK_WORKER, self.loop_cell_count + 1
+    value.cell, self.loop_cell_count =
+      self.loop_cell_count << 1 | BANK_WORKER, self.loop_cell_count + 1
   end
   return value.cell
 end
@@ -116,7 +123,9 @@ function Assembler:enclose(emit_inside)
 end
 
 function Assembler:emit_copy(to, from)
-  if not to.varying then return self:emit { CODES["copy:"], self:scalar(to), self:scalar(from), 0, 0, 0 } end
+  if not to.varying then
+    return self:emit { CODES["copy:"], self:scalar(to), self:scalar(from), 0, 0, 0 }
+  end
   self:emit { CODES[varies(from) and "copy:v" or "copy:s"], to, self:operand(from), defines = { to } }
 end
 
@@ -145,7 +154,14 @@ end
 function EMITTERS.lookup(self, node)
   if not node.varying then return self:emit(self:scalar_words(node, self:scalar(node))) end
   local entries = node.entries
-  self:emit { CODES.lookup_column, node, node[1], self:table_of(entries), #entries, defines = { node } }
+  self:emit {
+    CODES.lookup_column,
+    node,
+    node[1],
+    self:table_of(entries),
+    #entries,
+    defines = { node },
+  }
 end
 
 function Assembler:texture_slot(node)
@@ -172,6 +188,7 @@ function Assembler:emit_call(node)
   end
   if node.texture then instruction[#instruction + 1] = self:texture_slot(node) end
   instruction[#instruction + 1] = node.extra
+  instruction[#instruction + 1] = node.steady
   self.uses[node.op] = true
   self:emit(instruction)
 end
@@ -179,7 +196,9 @@ end
 function Assembler:emit_node(node)
   if EMITTERS[node.op] then return EMITTERS[node.op](self, node) end
   if node.results then return self:emit_call(node) end
-  if node.varying then return self:emit_operands({ node.code, node, defines = { node } }, node.operands) end
+  if node.varying then
+    return self:emit_operands({ node.code, node, defines = { node } }, node.operands)
+  end
   self.uses[node.op] = true
   self:emit(self:scalar_words(node, self:scalar(node)))
 end
@@ -203,7 +222,8 @@ local function note_last_uses(body)
   for at, instruction in ipairs(body) do
     local mentioned = instruction.holds or instruction
     for i = 1, #mentioned do
-      if varies(mentioned[i]) then mentioned[i].last_use = at end
+      local word = mentioned[i]
+      if type(word) == "table" then word.last_use = at end
     end
   end
 end
@@ -212,7 +232,7 @@ local function release_dead(instruction, at, free)
   local mentioned = instruction.holds or instruction
   for i = 1, #mentioned do
     local node = mentioned[i]
-    if varies(node) and node.last_use == at and node.column and not node.borrowed then
+    if type(node) == "table" and node.last_use == at and node.column and not node.borrowed then
       node.last_use, free[#free + 1] = nil, node.column
     end
   end
@@ -228,13 +248,15 @@ function Assembler:assign_columns()
   end
   for at, instruction in ipairs(self.body) do
     if not instruction.apart then release_dead(instruction, at, free) end
+    local unread = instruction.apart
     for _, node in ipairs(instruction.defines or NOTHING) do
       if node.varying then
+        unread = unread or node.last_use == at
         node.column = table.remove(free) or count + 1
         count = math.max(count, node.column)
       end
     end
-    release_dead(instruction, at, free)
+    if unread then release_dead(instruction, at, free) end
   end
   return count
 end
@@ -242,14 +264,18 @@ end
 function Assembler:encode()
   local code, labelled = self.set_up, {}
   code[#code + 1] = CODES.stop
-  local body_at = #code
+  local body_at, size = #code, #code
   append(self.opening, self.body)
   for _, instruction in ipairs(self.opening) do
-    if instruction.label then instruction.label.at = #code end
+    if instruction.label then instruction.label.at = size end
     for i = 1, #instruction do
       local word = instruction[i]
-      if type(word) == "table" and not word.column then labelled[#labelled + 1] = #code + 1 end
-      code[#code + 1] = type(word) == "table" and word.column or word
+      size = size + 1
+      if type(word) == "table" then
+        if not word.column then labelled[#labelled + 1] = size end
+        word = word.column or word
+      end
+      code[size] = word
     end
   end
   for _, at in ipairs(labelled) do
@@ -267,7 +293,8 @@ end
 ---@param outputs table<integer, rast.shader.Number> by the output's number, from 0
 ---@return rast.shader.Assembly
 return function(graph, outputs)
-  local self = setmetatable({ graph = graph, cell_count = 1, loop_cell_count = 0, messages = "" }, Assembler)
+  local self =
+    setmetatable({ graph = graph, cell_count = 1, loop_cell_count = 0, messages = "" }, Assembler)
   self.set_up, self.opening, self.body, self.constants, self.number_cells = {}, {}, {}, {}, {}
   self.inputs, self.uses, self.textures, self.by_direction, self.message_at = {}, {}, {}, {}, {}
   local numbers, wanted = {}, {}
@@ -290,7 +317,14 @@ return function(graph, outputs)
   local code, body = self:encode()
   local assembly = { code = code, body = body, column_count = column_count }
   for _, name in ipairs {
-    "constants", "cell_count", "loop_cell_count", "messages", "inputs", "uses", "textures", "by_direction",
+    "constants",
+    "cell_count",
+    "loop_cell_count",
+    "messages",
+    "inputs",
+    "uses",
+    "textures",
+    "by_direction",
   } do
     assembly[name] = self[name]
   end

@@ -57,7 +57,13 @@ local function binary(d, other)
     left, right = right, left
   end
   local to = d.dump.words[d.pc - 1] >> 7 & 255
-  return { op = "binary", to = to, left = left, right = right, event = EVENTS[d.c - FIRST_EVENT + 1] }
+  return {
+    op = "binary",
+    to = to,
+    left = left,
+    right = right,
+    event = EVENTS[d.c - FIRST_EVENT + 1],
+  }
 end
 
 -- A test is followed by the jump that it takes when its outcome is `k`.

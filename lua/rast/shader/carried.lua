@@ -30,7 +30,9 @@ local function parts_of(value)
   return kind(value) == "tuple" and value or {}
 end
 
-function Carried:is_new(value) return type(value) == "table" and (value.serial or 0) > self.mark.objects end
+function Carried:is_new(value)
+  return type(value) == "table" and (value.serial or 0) > self.mark.objects
+end
 
 function Carried:variant_key(value)
   if not self:is_new(value) then return values.shape(value) end
@@ -134,7 +136,9 @@ function Carried:observe(back, live)
   self.widened, self.seen, self.where = false, {}, back.where
   for r = 0, live - 1 do
     local first = self.state.registers[r]
-    if not states.is_box(first) then self:include(self, r, first, states.unbox(back.registers[r])) end
+    if not states.is_box(first) then
+      self:include(self, r, first, states.unbox(back.registers[r]))
+    end
   end
   for _, entry in ipairs(self:written()) do
     self:include(entry.object, entry.key, entry.old, entry.object.fields[entry.key])

@@ -85,7 +85,9 @@ function compile.vector(context, first, size)
 end
 
 ---Reads a call to the real function `fn`, and returns its results.
-function compile.call(context, fn, ...) return operators.call(context, context.outside:import(fn), ...) end
+function compile.call(context, fn, ...)
+  return operators.call(context, context.outside:import(fn), ...)
+end
 
 local function read(build, frugal)
   local context = Context.new()
@@ -100,7 +102,7 @@ end
 ---@return string?
 function compile.try(build)
   local context, outcome, problem = read(build, false)
-  if not outcome and problem.cause == "limit" then
+  if not outcome and problem.cause == "limit" and context.unrolled_for_index then
     context, outcome = read(build, true)
   end
   if not outcome then return nil, problem.message end

@@ -46,7 +46,9 @@ end
 
 ---A vector or a list of numbers, of any size unless one is given.
 ---@return rast.shader.Tuple
-function convert.vector(context, value, what, size) return context:split(check_vector, value, what, size) end
+function convert.vector(context, value, what, size)
+  return context:split(check_vector, value, what, size)
+end
 
 ---The same, or a number for each component.
 function convert.spread(context, value, what, size)
@@ -56,7 +58,8 @@ end
 
 local function check_color(context, value, what)
   if values.is_number(value) then return tuple { value, value, value, 1 } end
-  local color = type(value) == "string" and { core.to_color(value) } or to_vector(context, value, what)
+  local color = type(value) == "string" and { core.to_color(value) }
+    or to_vector(context, value, what)
   if color and #color >= 3 then return tuple { color[1], color[2], color[3], color[4] or 1 } end
   local forms = 'a vec3, a vec4, a number, { r, g, b[, a] } or "#rrggbb"'
   context:fail("%s must be a colour (%s), got %s", what, forms, context:a_value(value))

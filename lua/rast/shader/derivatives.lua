@@ -56,7 +56,9 @@ end
 
 local function of_input(node, axis)
   local slot = node.slot
-  if slot == slots.pixel or slot == slots.pixel + 1 then return slot - slots.pixel + 1 == axis and 1 or 0 end
+  if slot == slots.pixel or slot == slots.pixel + 1 then
+    return slot - slots.pixel + 1 == axis and 1 or 0
+  end
   if slot == slots.front or slot >= slots.count then return 0 end
   return node.graph:input(slot + axis * slots.count)
 end
@@ -89,7 +91,8 @@ end
 function derivative(value, axis)
   if graphs.is_fixed(value) then return 0 end
   value.slopes = value.slopes or {}
-  value.slopes[axis] = value.slopes[axis] or value.graph:within(value.scope, differentiate, value, axis)
+  value.slopes[axis] = value.slopes[axis]
+    or value.graph:within(value.scope, differentiate, value, axis)
   return value.slopes[axis]
 end
 

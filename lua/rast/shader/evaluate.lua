@@ -15,7 +15,10 @@ local function check_size(context)
   if context.steps > MAX_STEPS then
     context:give_up("this loop or recursion does not end within %d steps", MAX_STEPS)
   elseif graph.size > MAX_NODES or (graph.decisions or 0) > MAX_DECISIONS then
-    context:give_up("the shader is too large: it has over %d operations once written out", MAX_NODES)
+    context:give_up(
+      "the shader is too large: it has over %d operations once written out",
+      MAX_NODES
+    )
   end
 end
 

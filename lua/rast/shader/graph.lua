@@ -79,14 +79,16 @@ end
 function Graph:share(fields, family)
   local key, scope, varying, fixed = 0, self.top, fields.varying or false, not fields.varying
   for i = 1, #fields do
-    local operand = self:reach(fields[i])
-    fields[i] = operand
-    local id = self:identify(operand)
-    key = i <= 3 and key << 21 | id or key .. "," .. id
-    if type(operand) ~= "number" then
+    local operand, id = fields[i], nil
+    if type(operand) == "number" then
+      id = self:identify(operand)
+    else
+      if operand.scope ~= self.scope then operand = self:reach(operand) end
       if operand.scope.depth > scope.depth then scope = operand.scope end
+      fields[i], id = operand, operand.id
       varying, fixed = varying or operand.varying, fixed and operand.fixed
     end
+    key = i <= 3 and key << 21 | id or key .. "," .. id
   end
   family = family or fields.op
   local known = self.shared[family] or {}
@@ -134,8 +136,20 @@ local function is_node(value) return type(value) == "table" end
 local function is_fixed(value) return type(value) == "number" or value.fixed end
 local function varies(value) return type(value) == "table" and value.varying end
 
+-- The other fields are named so that the table is made at its final size, which saves much time.
 local function apply(op, ...)
-  local fields = { op = op, ... }
+  local fields = {
+    op = op,
+    id = 0,
+    graph = false,
+    scope = false,
+    varying = false,
+    fixed = false,
+    uses = 0,
+    code = false,
+    name = false,
+    ...,
+  }
   for i = 1, #fields do
     if is_node(fields[i]) then return fields[i].graph:share(fields) end
   end
@@ -173,7 +187,9 @@ end
 -- Only a power of two has an exact reciprocal, and floor(x / 3) must not slip.
 function Node.__div(a, b)
   local exponent = not is_node(b) and math.log(math.abs(b), 2) // 1
-  if exponent and math.abs(exponent) < 100 and math.abs(b) == 2 ^ exponent then return a * (1 / b) end
+  if exponent and math.abs(exponent) < 100 and math.abs(b) == 2 ^ exponent then
+    return a * (1 / b)
+  end
   return apply("div", a, b)
 end
 

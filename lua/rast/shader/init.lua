@@ -91,7 +91,10 @@ function shaders.apply(frame, fragment, uniforms)
   if core.type_of(frame) ~= "frame" then error("apply: call it as frame:apply(fragment)", 2) end
   if insides[fragment] then fragment = fragment.fragment end
   if type(fragment) ~= "function" then
-    error("apply: expected a fragment function or a shader with one, got " .. core.type_of(fragment), 2)
+    error(
+      "apply: expected a fragment function or a shader with one, got " .. core.type_of(fragment),
+      2
+    )
   elseif uniforms ~= nil and type(uniforms) ~= "table" then
     error("apply: the uniforms must be a table, got " .. core.type_of(uniforms), 2)
   end

@@ -2,6 +2,7 @@
 local convert = require "rast.shader.convert"
 local core = require "rast.core"
 local define = require "rast.shader.library.define"
+local is_fixed = require("rast.shader.graph").is_fixed
 local operators = require "rast.shader.operators"
 local tables = require "rast.shader.tables"
 local values = require "rast.shader.values"
@@ -11,6 +12,8 @@ local VECTOR_KEYS = { "normal", "color", "ambient", "specular", "emissive" }
 local NUMBER_KEYS = { "shininess", "metallic", "roughness", "reflectivity" }
 local KEYS = { "model", table.unpack(VECTOR_KEYS) }
 table.move(NUMBER_KEYS, 1, #NUMBER_KEYS, #KEYS + 1, KEYS)
+
+local ALL_STEADY = (1 << #KEYS - 1) - 1
 
 local MODELS = { "blinn-phong", "pbr", "unlit" }
 local MODEL_NUMBERS = { ["blinn-phong"] = 1, pbr = 2, unlit = 3 }
@@ -23,8 +26,10 @@ end
 
 -- Takes the value of each of KEYS.
 local function shade(context, model, ...)
-  local fields, settings = { op = "shade", results = 3, given = {} }, { ... }
-  if model ~= nil then operators.natively(context, core.check_choice, model, MODELS, "f:light: 'model'") end
+  local fields, settings = { op = "shade", results = 3, given = {}, steady = ALL_STEADY }, { ... }
+  if model ~= nil then
+    operators.natively(context, core.check_choice, model, MODELS, "f:light: 'model'")
+  end
   fields.extra = MODEL_NUMBERS[model] or 0
   context.mirrors = context.mirrors or model == "pbr"
   local family = "shade" .. fields.extra
@@ -37,6 +42,7 @@ local function shade(context, model, ...)
     end
     for k = 1, i <= #VECTOR_KEYS and 3 or 1 do
       fields[#fields + 1] = parts[k]
+      if parts[k] and not is_fixed(parts[k]) then fields.steady = fields.steady & ~(1 << i - 1) end
       table.insert(fields.given, value ~= nil)
     end
   end
@@ -46,7 +52,9 @@ end
 local function check_keys(context, options)
   local names = {}
   for _, key in ipairs(tables.keys(context, options)) do
-    if key ~= values.METATABLE and tables.get(context, options, key) ~= nil then names[key] = true end
+    if key ~= values.METATABLE and tables.get(context, options, key) ~= nil then
+      names[key] = true
+    end
   end
   operators.natively(context, core.check_keys, names, KEYS, "f:light")
 end

@@ -92,7 +92,8 @@ function Run:keep(carried, back)
   for _ = 1, MAX_READINGS do
     context.graph.scope = outer
     context:rewind(carried.mark)
-    self.scope = { parent = outer, depth = outer.depth + 1, effects = {}, keeps_rolling = self.retrying }
+    self.scope =
+      { parent = outer, depth = outer.depth + 1, effects = {}, keeps_rolling = self.retrying }
     local state = carried:open(self.scope)
     context.looping = state.where
     local exits
@@ -125,7 +126,9 @@ function Run:rounds_left(back)
   local step = self.frame.prototype.steps[self.loop.first]
   if step.op ~= "count" then return nil end
   local now, limit, stride = table.unpack(back.registers, step.at, step.at + 2)
-  if math.type(now) and math.type(limit) and math.type(stride) then return (limit - now) / stride + 1 end
+  if math.type(now) and math.type(limit) and math.type(stride) then
+    return (limit - now) / stride + 1
+  end
 end
 
 function Run:should_keep(back, parted, round_size)

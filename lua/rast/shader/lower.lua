@@ -19,7 +19,8 @@ end
 local function assuming(value, known)
   if not is_live_node(value) then return value end
   if not known[value] and value.op == "select" then
-    local mask, a, b = assuming(value[1], known), assuming(value[2], known), assuming(value[3], known)
+    local mask, a, b =
+      assuming(value[1], known), assuming(value[2], known), assuming(value[3], known)
     known[value] = (mask == 1 or a == b) and a or mask == 0 and b or value
   end
   return known[value] or value

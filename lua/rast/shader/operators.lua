@@ -37,7 +37,10 @@ local function call(context, callee, ...)
   if callee_kind == "closure" then return context:enter(callee, ...) end
   if callee_kind == "choice" then
     local arguments = table.pack(...)
-    return context:split(function(_, one) return call(context, one, table.unpack(arguments, 1, arguments.n)) end, callee)
+    return context:split(
+      function(_, one) return call(context, one, table.unpack(arguments, 1, arguments.n)) end,
+      callee
+    )
   end
   local builtin = callee_kind == "outside" and context.outside.library[callee.real] or callee
   if kind(builtin) == "builtin" then
@@ -96,7 +99,9 @@ local assign
 
 local function assign_further(context, found, handler, object, key, boxed, depth)
   if found ~= nil or handler == nil then return tables.set(context, object, key, boxed[1]) end
-  if values.type(handler) == "function" then return call(context, handler, object, key, boxed[1]) end
+  if values.type(handler) == "function" then
+    return call(context, handler, object, key, boxed[1])
+  end
   if depth > MAX_METATABLE_CHAIN then context:fail "'__newindex' chain too long; possible loop" end
   return context:split(assign, handler, key, boxed, depth + 1)
 end
@@ -109,7 +114,15 @@ function assign(context, object, key, boxed, depth)
   end
   local handler = metamethod(context, object, "__newindex")
   if handler == nil then return tables.set(context, object, key, boxed[1]) end
-  context:split(assign_further, tables.get(context, object, key), handler, object, key, boxed, depth)
+  context:split(
+    assign_further,
+    tables.get(context, object, key),
+    handler,
+    object,
+    key,
+    boxed,
+    depth
+  )
 end
 
 operators.index = index
@@ -169,9 +182,12 @@ local function arithmetic(context, event, a, b)
     if event == "concat" then return on_nodes(context, event) end
     return on_nodes(context, event, coerce(context, a), coerce(context, b))
   end
-  if kind(a) == "choice" or kind(b) == "choice" then return context:split(arithmetic, event, a, b) end
+  if kind(a) == "choice" or kind(b) == "choice" then
+    return context:split(arithmetic, event, a, b)
+  end
   local name = "__" .. event
-  local handler = kind(a) ~= "tuple" and (metamethod(context, a, name) or metamethod(context, b, name))
+  local handler = kind(a) ~= "tuple"
+    and (metamethod(context, a, name) or metamethod(context, b, name))
   if handler then return (call(context, handler, a, b)) end
   if ARITHMETIC[event] and (kind(a) == "tuple" or kind(b) == "tuple") then
     return operators.tuples.arithmetic(context, event, a, b)
@@ -206,7 +222,12 @@ local function equal(context, a, b)
   if is_number(a) and is_number(b) then return logic.holds(ops.equal(a, b)) end
   if rawequal(a, b) or values.type(a) ~= values.type(b) then return rawequal(a, b) end
   if kind(a) == "tuple" then return kind(b) == "tuple" and equal_tuples(a, b) end
-  if kind(a) == "outside" and kind(b) == "outside" and a.type == b.type and (a.uniform or b.uniform) then
+  if
+    kind(a) == "outside"
+    and kind(b) == "outside"
+    and a.type == b.type
+    and (a.uniform or b.uniform)
+  then
     context:refuse "a shader cannot tell whether a uniform is a given object: pass a number to compare"
   end
   local handler = metamethod(context, a, "__eq") or metamethod(context, b, "__eq")

@@ -134,7 +134,9 @@ function Outside:detach()
   self.graph, self.imported = nil, nil
 end
 
-local function same(a, b) return rawequal(a, b) or a ~= a and b ~= b or type(a) == "userdata" and a == b end
+local function same(a, b)
+  return rawequal(a, b) or a ~= a and b ~= b or type(a) == "userdata" and a == b
+end
 
 ---Whether every captured value is as it was.
 function Outside:is_current()

@@ -28,7 +28,10 @@ local schedule = {}
 function schedule.cost(node) return node.varying and COSTS[node.name or node.op] or 1 end
 
 local function belongs(value, scope)
-  return type(value) == "table" and not value.fixed and value.scope == scope and value.op ~= "carried"
+  return type(value) == "table"
+    and not value.fixed
+    and value.scope == scope
+    and value.op ~= "carried"
 end
 
 -- What must have been computed before a node.
@@ -56,7 +59,8 @@ local function side_of(branch, mask, wanted)
   if branch.depth == MAX_BRANCH_DEPTH then return branch end
   branch[mask] = branch[mask] or {}
   local sides = branch[mask]
-  sides[wanted] = sides[wanted] or { parent = branch, depth = branch.depth + 1, mask = mask, wanted = wanted }
+  sides[wanted] = sides[wanted]
+    or { parent = branch, depth = branch.depth + 1, mask = mask, wanted = wanted }
   return sides[wanted]
 end
 

@@ -15,8 +15,18 @@ local OUTPUT_DISCARD = 4
 local SIZES = { uv = 2, pixel = 2, color = 4, depth = 1, front = 1 }
 local VERTEX_FIELDS = { "position", "normal", "uv", "color" }
 local PICTURE_FIELDS = { "uv", "pixel", "color" }
-local SURFACE_FIELDS =
-  { "position", "normal", "tangent", "view", "uv", "color", "pixel", "depth", "front", "barycentric" }
+local SURFACE_FIELDS = {
+  "position",
+  "normal",
+  "tangent",
+  "view",
+  "uv",
+  "color",
+  "pixel",
+  "depth",
+  "front",
+  "barycentric",
+}
 
 ---@class rast.shader.Field a field that the vertex stage hands to the fragment stage
 ---@field name any
@@ -67,7 +77,9 @@ end
 local function new_field(context, name, value, slot)
   local what = ("v.%s"):format(name)
   local parts = context:split(interpolated_value, value, what)
-  if values.kind(parts) == "choice" then context:refuse("%s must have one type for every vertex", what) end
+  if values.kind(parts) == "choice" then
+    context:refuse("%s must have one type for every vertex", what)
+  end
   if values.is_number(parts) then parts = { parts } end
   if slot + #parts > slots.count then
     context:refuse("a vertex stage can hand on at most %d numbers", MAX_INTERPOLATED)
@@ -129,8 +141,10 @@ local function compile_fragment(fn, uniforms, make_record)
   local facts = {}
   local compiled = compile(function(context)
     context.has_slopes, context.fragment = true, make_record(context)
-    local result =
-      context:split(fragment_color, compile.call(context, fn, context.fragment, compile.uniforms(uniforms)))
+    local result = context:split(
+      fragment_color,
+      compile.call(context, fn, context.fragment, compile.uniforms(uniforms))
+    )
     local kept = values.truth(result)
     local color = kept and values.narrow(result, kept) or { 0, 0, 0, 1 }
     facts.discards, facts.translucent = kept ~= true, color[4] ~= 1
@@ -157,7 +171,11 @@ end
 
 ---A fragment function for frame:apply.
 function stages.picture(fn, uniforms)
-  return compile_fragment(fn, uniforms, function(context) return new_record(context, PICTURE_FIELDS) end)
+  return compile_fragment(
+    fn,
+    uniforms,
+    function(context) return new_record(context, PICTURE_FIELDS) end
+  )
 end
 
 return stages

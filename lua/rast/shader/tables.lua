@@ -64,7 +64,9 @@ end
 local function numeric_keys(context, object)
   local keys = {}
   for _, key in ipairs(tables.keys(context, object)) do
-    if type(key) == "number" and get_known(context, object, key) ~= nil then keys[#keys + 1] = key end
+    if type(key) == "number" and get_known(context, object, key) ~= nil then
+      keys[#keys + 1] = key
+    end
   end
   table.sort(keys)
   return keys
@@ -75,6 +77,7 @@ local function prefer_unrolling(context, key, insist)
   local loop = context.graph:reach(key).scope
   if key.varying or not loop.parent or context.frugal then return end
   if insist or not loop.keeps_rolling then
+    context.unrolled_for_index = true
     Context.raise("unroll", context:where() .. "this index must be known when compiling", loop)
   end
 end

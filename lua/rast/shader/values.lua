@@ -43,7 +43,9 @@ end
 
 values.kind, values.is_number = kind, is_number
 
-function values.is_vector(value) return kind(value) == "tuple" and value.type == VECTOR_TYPES[#value] end
+function values.is_vector(value)
+  return kind(value) == "tuple" and value.type == VECTOR_TYPES[#value]
+end
 
 ---Makes a list of numbers a tuple, by default a vector.
 ---@return rast.shader.Tuple
@@ -55,7 +57,8 @@ function values.tuple(parts, type_name)
   return parts
 end
 
-local LUA_TYPES = { node = "number", tuple = "userdata", closure = "function", builtin = "function" }
+local LUA_TYPES =
+  { node = "number", tuple = "userdata", closure = "function", builtin = "function" }
 
 ---What Lua's `type` would say.
 function values.type(value)

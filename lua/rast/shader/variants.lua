@@ -31,7 +31,9 @@ end
 ---@param setting any whatever else the compiled form depends on
 ---@return rast.shader.Binding
 function Variants:refresh(binding, uniforms, setting)
-  if binding and binding.compiled.setting == setting and binding:update(uniforms) then return binding end
+  if binding and binding.compiled.setting == setting and binding:update(uniforms) then
+    return binding
+  end
   binding = self:find(uniforms, setting):bind()
   if not binding:update(uniforms) then
     error("shader: a value that it reads is different each time: pass a copy as a uniform", 0)

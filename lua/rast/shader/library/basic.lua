@@ -10,7 +10,9 @@ local error, getmetatable, rawget, select, type = error, getmetatable, rawget, s
 local METATABLE = values.METATABLE
 
 local function check_table(context, value)
-  if not tables.is_table(value) then context:fail("table expected, got %s", context:a_value(value)) end
+  if not tables.is_table(value) then
+    context:fail("table expected, got %s", context:a_value(value))
+  end
   return value
 end
 
@@ -25,12 +27,17 @@ define.builtin(rawequal, function(context, a, b)
   if not values.is_number(a) then return rawequal(a, b) end
   return values.boolean(operators.compare(context, "eq", a, b))
 end)
-define.builtin(rawget, function(context, object, key)
-  return tables.get(context, check_table(context, object), key)
-end)
-define.builtin(rawlen, function(context, object)
-  return type(object) == "string" and #object or tables.length(context, check_table(context, object))
-end)
+define.builtin(
+  rawget,
+  function(context, object, key) return tables.get(context, check_table(context, object), key) end
+)
+define.builtin(
+  rawlen,
+  function(context, object)
+    return type(object) == "string" and #object
+      or tables.length(context, check_table(context, object))
+  end
+)
 define.builtin(rawset, function(context, object, key, value)
   tables.set(context, check_table(context, object), key, value)
   return object

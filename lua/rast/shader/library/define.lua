@@ -47,7 +47,8 @@ end
 
 ---A function that is written in Lua here and compiled along with the shader.
 function define.in_lua(fn, real)
-  local closure = { kind = "closure", prototype = bytecode.of_function(fn), real = fn, internal = true }
+  local closure =
+    { kind = "closure", prototype = bytecode.of_function(fn), real = fn, internal = true }
   define.functions[fn], define.functions[real or fn] = closure, closure
   return closure
 end

@@ -26,7 +26,9 @@ end
 
 function operators.tuples.arithmetic(context, event, a, b)
   local formula = operators.ARITHMETIC[event]
-  if values.kind(a) ~= "tuple" or is_vector(a) then return vectors.combine(context, formula, a, b) end
+  if values.kind(a) ~= "tuple" or is_vector(a) then
+    return vectors.combine(context, formula, a, b)
+  end
   if event == "mul" then return multiply(context, a, b) end
   if event == "unm" and a.type == "quat" then return vectors.map(a, formula) end
   context:fail("attempt to perform arithmetic on %s", context:a_value(a))

@@ -21,8 +21,12 @@ local function build(size, entry)
 end
 
 local function at(m, row, column) return m[(row - 1) * SIZES[m.type] + column] end
-local function row_of(m, row) return table.move(m, (row - 1) * SIZES[m.type] + 1, row * SIZES[m.type], 1, {}) end
-local function transpose(m) return build(SIZES[m.type], function(r, c) return at(m, c, r) end) end
+local function row_of(m, row)
+  return table.move(m, (row - 1) * SIZES[m.type] + 1, row * SIZES[m.type], 1, {})
+end
+local function transpose(m)
+  return build(SIZES[m.type], function(r, c) return at(m, c, r) end)
+end
 
 -- The first `count` components of m * v. A shorter `v` is padded with zeros.
 local function transform(m, v, count)
@@ -61,9 +65,12 @@ local function determinant(m) return minor(m, ALL[m.type], ALL[m.type]) end
 
 local function inverse(m)
   local all, reciprocal = ALL[m.type], 1 / determinant(m)
-  return build(#all, function(r, c)
-    return times(minor(m, without(all, c), without(all, r)), (-1) ^ (r + c) * reciprocal)
-  end)
+  return build(
+    #all,
+    function(r, c)
+      return times(minor(m, without(all, c), without(all, r)), (-1) ^ (r + c) * reciprocal)
+    end
+  )
 end
 
 -- From the linear part, as a function of row and column, and a translation.
@@ -101,7 +108,9 @@ end
 local function turning(n, diagonal, outer, skew)
   local skews = { { 0, -n[3], n[2] }, { n[3], 0, -n[1] }, { -n[2], n[1], 0 } }
   return function(r, c)
-    return times(identity(r, c), diagonal) + times(times(n[r], n[c]), outer) + times(skews[r][c], skew)
+    return times(identity(r, c), diagonal)
+      + times(times(n[r], n[c]), outer)
+      + times(skews[r][c], skew)
   end
 end
 
@@ -145,7 +154,8 @@ local function optional_vector(context, v, size)
   return v ~= nil and convert.vector(context, v, "the point", size) or nil
 end
 
-local KNOWN_ONLY = "this function needs known numbers: call it outside the shader and pass a uniform"
+local KNOWN_ONLY =
+  "this function needs known numbers: call it outside the shader and pass a uniform"
 
 for name, size in pairs(SIZES) do
   local family, methods = rast[name], core.methods[name]
@@ -156,11 +166,15 @@ for name, size in pairs(SIZES) do
   define.pure(family, function(context, list)
     if values.kind(list) == "tuple" and list.type == name then return list end
     local parts = convert.list(context, list, size * size, size * size, name)
-    return tuple(parts or context:fail("%s: expected a list of %d numbers", name, size * size), name)
+    return tuple(
+      parts or context:fail("%s: expected a list of %d numbers", name, size * size),
+      name
+    )
   end)
-  define.pure(family.translate, function(context, ...)
-    return affine(size, identity, components(context, size - 1, ...))
-  end)
+  define.pure(
+    family.translate,
+    function(context, ...) return affine(size, identity, components(context, size - 1, ...)) end
+  )
   define.pure(family.scale, function(context, first, ...)
     local factors = ... and components(context, size - 1, first, ...)
       or convert.spread(context, first, "the scale", size - 1)
@@ -180,12 +194,14 @@ define.pure(rast.mat3.rotate, function(context, angle, through)
   return rotation(3, angle, tuple { 0, 0, 1 }, optional_vector(context, through, 2))
 end)
 define.pure(rast.mat4.rotate, function(context, angle, axis, through)
-  angle, axis = convert.number(context, angle, "the angle"), convert.vector(context, axis, "the axis", 3)
+  angle, axis =
+    convert.number(context, angle, "the angle"), convert.vector(context, axis, "the axis", 3)
   return rotation(4, angle, axis, optional_vector(context, through, 3))
 end)
-define.pure(rast.mat4.euler, function(context, ...)
-  return quat_matrix(quat_euler(components(context, 3, ...)))
-end)
+define.pure(
+  rast.mat4.euler,
+  function(context, ...) return quat_matrix(quat_euler(components(context, 3, ...))) end
+)
 define.pure(rast.mat4.trs, function(context, offset, q, factors)
   local turn = quat_matrix(check_quat(context, q or tuple { 0, 0, 0, 1 }))
   factors = convert.spread(context, factors or 1, "the scale", 3)
@@ -194,7 +210,8 @@ define.pure(rast.mat4.trs, function(context, offset, q, factors)
 end)
 define.pure(rast.mat4.look_at, function(context, eye, target, up)
   eye, up = convert.vector(context, eye, "the eye", 3), optional_vector(context, up, 3)
-  local z = vectors.normalize(vectors.subtract(eye, convert.vector(context, target, "the target", 3)))
+  local z =
+    vectors.normalize(vectors.subtract(eye, convert.vector(context, target, "the target", 3)))
   local x = vectors.normalize(cross(up or tuple { 0, 1, 0 }, z))
   local axes = { x, cross(z, x), z }
   local offset = { -dot(x, eye), -dot(axes[2], eye), -dot(z, eye) }
@@ -203,9 +220,10 @@ end)
 
 -- mat3 and mat4 share their methods.
 local function matrix_method(name, formula)
-  define.pure(core.methods.mat4[name], function(context, m, ...)
-    return formula(check_matrix(context, m), context, ...)
-  end)
+  define.pure(
+    core.methods.mat4[name],
+    function(context, m, ...) return formula(check_matrix(context, m), context, ...) end
+  )
 end
 
 matrix_method("transpose", transpose)
@@ -233,27 +251,46 @@ matrix_method("get", function(m, context, row, column)
 end)
 
 local function quat_method(name, formula)
-  define.pure(core.methods.quat[name], function(context, q, ...)
-    return formula(check_quat(context, q), context, ...)
-  end)
+  define.pure(
+    core.methods.quat[name],
+    function(context, q, ...) return formula(check_quat(context, q), context, ...) end
+  )
 end
 
 quat_method("normalize", vectors.normalize)
 quat_method("matrix", quat_matrix)
 quat_method("unpack", function(q) return table.unpack(q) end)
 quat_method("dot", function(q, context, other) return dot(q, check_quat(context, other)) end)
-quat_method("inverse", function(q) return scale(tuple({ -q[1], -q[2], -q[3], q[4] }, "quat"), 1 / dot(q, q)) end)
-quat_method("slerp", function(q, context, other, t)
-  return slerp(q, check_quat(context, other), convert.number(context, t, "the share"))
-end)
+quat_method(
+  "inverse",
+  function(q) return scale(tuple({ -q[1], -q[2], -q[3], q[4] }, "quat"), 1 / dot(q, q)) end
+)
+quat_method(
+  "slerp",
+  function(q, context, other, t)
+    return slerp(q, check_quat(context, other), convert.number(context, t, "the share"))
+  end
+)
 
-define.pure(rast.quat, function(context, first, ...)
-  return check_quat(context, ... and components(context, 4, first, ...) or first)
-end)
-define.pure(rast.quat.euler, function(context, ...) return quat_euler(components(context, 3, ...)) end)
-define.pure(rast.quat.rotate, function(context, angle, axis)
-  return quat_about(convert.number(context, angle, "the angle"), convert.vector(context, axis, "the axis", 3))
-end)
+define.pure(
+  rast.quat,
+  function(context, first, ...)
+    return check_quat(context, ... and components(context, 4, first, ...) or first)
+  end
+)
+define.pure(
+  rast.quat.euler,
+  function(context, ...) return quat_euler(components(context, 3, ...)) end
+)
+define.pure(
+  rast.quat.rotate,
+  function(context, angle, axis)
+    return quat_about(
+      convert.number(context, angle, "the angle"),
+      convert.vector(context, axis, "the axis", 3)
+    )
+  end
+)
 
 ---@param a rast.shader.Tuple a matrix or a quat
 return function(context, a, b)

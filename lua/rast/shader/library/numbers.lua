@@ -14,7 +14,8 @@ local function on_numbers(name, arity, formula)
     local numbers = { ... }
     for i = 1, math.max(arity, select("#", ...)) do
       if i <= arity or numbers[i] ~= nil then
-        numbers[i] = convert.number(context, numbers[i], ("argument #%d of math.%s"):format(i, name))
+        numbers[i] =
+          convert.number(context, numbers[i], ("argument #%d of math.%s"):format(i, name))
       end
     end
     return formula(table.unpack(numbers))
@@ -52,9 +53,11 @@ on_numbers("log", 1, function(x, base)
   if base == 2 or base == 10 then return base == 2 and ops.log2(x) or ops.log10(x) end
   return base and ops.log(x) / ops.log(base) or ops.log(x)
 end)
-on_numbers("tointeger", 1, function(x)
-  return values.merge(logic.holds(ops.equal(x, ops.floor(x))), x, nil)
-end)
+on_numbers(
+  "tointeger",
+  1,
+  function(x) return values.merge(logic.holds(ops.equal(x, ops.floor(x))), x, nil) end
+)
 
 -- Some builds of Lua keep these from version 5.2.
 on_numbers("pow", 2, function(x, y) return x ^ y end)
@@ -106,7 +109,8 @@ for _, name in ipairs { "noise", "hash" } do
     local point = {}
     for i = 1, select("#", ...) do
       local part = select(i, ...)
-      part = values.is_number(part) and { part } or convert.vector(context, part, "a point of " .. name)
+      part = values.is_number(part) and { part }
+        or convert.vector(context, part, "a point of " .. name)
       table.move(part, 1, #part, #point + 1, point)
     end
     if #point > 4 then context:fail("%s: a point has at most 4 coordinates", name) end
@@ -114,4 +118,7 @@ for _, name in ipairs { "noise", "hash" } do
   end)
 end
 
-define.pure(rast.color, function(context, value) return convert.color(context, value, "the argument") end)
+define.pure(
+  rast.color,
+  function(context, value) return convert.color(context, value, "the argument") end
+)

@@ -13,7 +13,8 @@ local WITH_SLOPES = { true, true, true, true, true, true, false }
 local WITH_LEVEL = { true, true, false, false, false, false, true }
 
 local function look_up(context, texture, fields, variant)
-  texture.slot = texture.slot or { real = not texture.uniform and texture.real, uniform = texture.uniform }
+  texture.slot = texture.slot
+    or { real = not texture.uniform and texture.real, uniform = texture.uniform }
   texture[variant] = texture[variant] or {}
   fields.texture, fields.family = texture.slot, texture[variant]
   return context.graph:call(fields, fields.family)
@@ -54,6 +55,8 @@ define.builtin(core.methods.texture.sample, function(context, texture, where, ..
     context:fail("the object of ':sample' must be a texture, got %s", context:a_value(texture))
   end
   where = convert.vector(context, where, "the place to sample")
-  if #where == 4 then context:fail "the place to sample must be a vec2 or a direction, got a vec4" end
+  if #where == 4 then
+    context:fail "the place to sample must be a vec2 or a direction, got a vec4"
+  end
   return values.tuple((#where == 2 and sample_flat or sample_around)(context, texture, where, ...))
 end)

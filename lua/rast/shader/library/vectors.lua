@@ -54,7 +54,11 @@ vectors.add, vectors.subtract, vectors.length, vectors.normalize = add, subtract
 function vectors.combine(context, formula, a, b)
   local what = "what is combined with a vector"
   local size = #convert.vector(context, is_number(a) and b or a, what)
-  return zip(convert.spread(context, a, what, size), convert.spread(context, b, what, size), formula)
+  return zip(
+    convert.spread(context, a, what, size),
+    convert.spread(context, b, what, size),
+    formula
+  )
 end
 
 for size = 2, 4 do
@@ -79,7 +83,11 @@ local function method(name, formula, takes_other)
   define.pure(core.methods.vector[name], function(context, v, other)
     v = convert.vector(context, v, ("the object of ':%s'"):format(name))
     if not takes_other then return formula(v) end
-    return formula(v, convert.vector(context, other, ("the argument of ':%s'"):format(name), #v), context)
+    return formula(
+      v,
+      convert.vector(context, other, ("the argument of ':%s'"):format(name), #v),
+      context
+    )
   end)
 end
 
@@ -89,16 +97,21 @@ method("abs", function(v) return map(v, ops.abs) end)
 method("floor", function(v) return map(v, ops.floor) end)
 method("unpack", table.unpack)
 method("dot", dot, true)
-method("reflect", function(v, normal) return subtract(v, scale(normal, 2 * dot(v, normal))) end, true)
+method(
+  "reflect",
+  function(v, normal) return subtract(v, scale(normal, 2 * dot(v, normal))) end,
+  true
+)
 method("cross", function(a, b, context)
   if #a == 4 then context:fail "the object of ':cross' must be a vec2 or vec3, got a vec4" end
   return cross(a, b)
 end, true)
 
 for _, name in ipairs { "min", "max" } do
-  define.pure(core.methods.vector[name], function(context, a, b)
-    return vectors.combine(context, ops[name], a, b)
-  end)
+  define.pure(
+    core.methods.vector[name],
+    function(context, a, b) return vectors.combine(context, ops[name], a, b) end
+  )
 end
 
 define.pure(rast.barycentric, function(context, p, ...)
@@ -108,7 +121,10 @@ define.pure(rast.barycentric, function(context, p, ...)
     local corner = convert.vector(context, corners[i], "each corner", math.min(#p, 3))
     corners[i] = tuple { corner[1], corner[2], corner[3] or 0 }
   end
-  local ap, ab, ac = subtract(corners[1], corners[2]), subtract(corners[3], corners[2]), subtract(corners[4], corners[2])
+  local ap, ab, ac =
+    subtract(corners[1], corners[2]),
+    subtract(corners[3], corners[2]),
+    subtract(corners[4], corners[2])
   local normal = cross(ab, ac)
   local whole = dot(normal, normal)
   local v, w = dot(cross(ap, ac), normal) / whole, dot(cross(ab, ap), normal) / whole
