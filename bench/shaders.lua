@@ -2,7 +2,7 @@
 local rast = require "rast"
 local vec2, vec3, mix, smoothstep = rast.vec2, rast.vec3, rast.mix, rast.smoothstep
 
--- The least processor time of each job, in milliseconds. They take turns, so they meet the same noise.
+-- The least processor time of each job, in milliseconds. Taking turns evens out noise.
 local function least(rounds, ...)
   local jobs, best = { ... }, {}
   for _ = 1, rounds do

@@ -29,7 +29,8 @@ end)
 
 describe("a fused instruction", function()
   for _, formula in ipairs {
-    "vec3(x + 1, y - 2, z + 3):length() - 4, vec2(x, z - 1):length(), vec3(x, y, z):max(0):length() + 1",
+    "vec3(x + 1, y - 2, z + 3):length() - 4, vec2(x, z - 1):length(), 0",
+    "vec3(x, y, z):max(0):length() + 1",
     "x * 2 + y * 3 + z * 4 + 5, x * y + z * 2, vec3(x, y, z):dot(vec3(z, x, y))",
     "abs(x + 2) + 3, max(2 - abs(x - z), 0), 3 / max(x, 2)",
     "min(x, y, z), max(x, y, z), min(x, z + 2)",
@@ -74,10 +75,10 @@ describe("a shader's control flow", function()
     end
     return z
   end)
-  agrees(
-    "gives the operands of and and or",
-    function(x, y) return vec3(x > 0 and y or x, (y > 0 and x or nil) or 9, not (x > y) and 1 or 0) end
-  )
+  agrees("gives the operands of and and or", function(x, y)
+    local both = x > y and y > 0
+    return vec3(x > 0 and y or x, (y > 0 and x or nil) or 9, not both and 1 or 0)
+  end)
   agrees("takes 0 as true", function(x) return x and 1 or 2 end)
   agrees("compares booleans", function(x, y) return (x > 0) == (y > 0) end)
   agrees("lets a variable differ in type", function(x, y)
@@ -159,7 +160,7 @@ end)
 describe("a shader's functions", function()
   local function divide(a, b) return a // b, a % b end
   local function sum(first, ...) return first + (select("#", ...) > 0 and sum(...) or 0) end
-  local function fractal(x, depth) return depth == 0 and x or fractal(math.abs(x) - 2, depth - 1) end
+  local function fractal(x, n) return n == 0 and x or fractal(math.abs(x) - 2, n - 1) end
 
   agrees("give several results", function(x) return vec3(1, divide(x, 4)) end)
   agrees("take varargs", function(x, y) return sum(x, y, table.unpack { 1, x, divide(x, 3) }) end)
@@ -208,7 +209,10 @@ describe("a shader's tables", function()
   Complex.__index = Complex
   local function complex(re, im) return setmetatable({ re = re, im = im }, Complex) end
   function Complex.__add(a, b) return complex(a.re + b.re, a.im + b.im) end
-  function Complex.__mul(a, b) return complex(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re) end
+  function Complex.__mul(a, b)
+    local re = a.re * b.re - a.im * b.im
+    return complex(re, a.re * b.im + a.im * b.re)
+  end
   function Complex:norm() return self.re ^ 2 + self.im ^ 2 end
 
   agrees("take a varying index", function(x, y) return squares[x * 20 + y * 2] or -1 end)

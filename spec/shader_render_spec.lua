@@ -379,7 +379,10 @@ describe("rast.shader", function()
         return rast.fract(4096 * rast.vec3(math.sin(z.x), math.atan(z.y, z.x), z:length() ^ 1.3))
       end):pixels())]]
     )
-    local function output(setting) return select(2, box:run { "env", setting, Sandbox.LUA, script }) end
+    local function output(setting)
+      local _, pixels = box:run { "env", setting, Sandbox.LUA, script }
+      return pixels
+    end
     local expected = output "RAST_THREADS=1"
     assert.equal(4 * 150 * 90, #expected)
     assert.is_true(expected == output "RAST_THREADS=3")

@@ -173,10 +173,9 @@ enum {
   X(while_squares_less, vvs, less(squares2(a, b), c))
 
 // X(name). Each is a function of that name, which describes its operands.
-#define FLOW_INSTRUCTIONS(X)                                                                       \
-  X(stop)                                                                                          \
-  X(fail) X(enter) X(leave) X(jump) X(repeat) X(repeat_counting) X(keep_column) X(keep_scalar)     \
-      X(while_scalar) X(while_scalar_less) X(while_scalar_less_equal)
+#define FLOW_INSTRUCTIONS(X) X(stop) X(fail) X(enter) X(leave) X(jump)
+#define LOOP_INSTRUCTIONS(X) X(repeat) X(repeat_counting) X(keep_column) X(keep_scalar)
+#define TEST_INSTRUCTIONS(X) X(while_scalar) X(while_scalar_less) X(while_scalar_less_equal)
 #define DATA_INSTRUCTIONS(X) X(input) X(output) X(fill) X(attach) X(lookup_column) X(lookup_scalar)
 #define CALL_INSTRUCTIONS(X) X(sample) X(sample_around) X(shade) X(count_lights) X(arrive)
 
@@ -186,7 +185,9 @@ enum {
   PLAIN_INSTRUCTIONS(SHAPED)                                                                       \
   FUSED_INSTRUCTIONS(SHAPED)                                                                       \
   NARROWING_INSTRUCTIONS(SHAPED)                                                                   \
-  FLOW_INSTRUCTIONS(SPECIAL) DATA_INSTRUCTIONS(SPECIAL) CALL_INSTRUCTIONS(SPECIAL)
+  FLOW_INSTRUCTIONS(SPECIAL)                                                                       \
+  LOOP_INSTRUCTIONS(SPECIAL) TEST_INSTRUCTIONS(SPECIAL) DATA_INSTRUCTIONS(SPECIAL)                 \
+      CALL_INSTRUCTIONS(SPECIAL)
 
 // "add:" for scalars, "add:vs" and so on, "stop"; ends with NULL.
 extern const char *const INSTRUCTION_NAMES[];

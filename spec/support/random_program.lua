@@ -88,7 +88,10 @@ function Writer:N(depth)
   return one_of { "a", "b", "c", "x", "y", "u.number", random(0, 9) }
 end
 
-function Writer:C(depth) return self:expand(depth > 0 and one_of(CONDITIONS) or "N < N", depth - 1) end
+function Writer:C(depth)
+  local form = depth > 0 and one_of(CONDITIONS) or "N < N"
+  return self:expand(form, depth - 1)
+end
 
 function Writer:statement()
   self.budget = self.budget - 1

@@ -114,7 +114,8 @@ local function tracing(rast)
     vec3 sky = vec3(0.5, 0.7, 0.9);
     if (t > 12.0) { result = vec4(sky, 1); return; }
     vec3 p = from + ray * t, light = vec3(0.48, 0.8, 0.36);
-    vec3 normal = normalize(vec3(scene(p + vec3(0.01, 0, 0), time), scene(p + vec3(0, 0.01, 0), time),
+    vec3 normal = normalize(vec3(scene(p + vec3(0.01, 0, 0), time),
+                                 scene(p + vec3(0, 0.01, 0), time),
                                  scene(p + vec3(0, 0, 0.01), time)) - scene(p, time));
     float shade = 0.1 + max(dot(normal, light), 0.0) * shadow(p, light, time);
     result = vec4(mix(vec3(0.8, 0.5, 0.3) * shade, sky, t * t / 144.0), 1);]]

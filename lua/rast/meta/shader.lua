@@ -47,7 +47,7 @@ local Fragment = {}
 ---@class rast.LightingOptions
 ---@field normal? rast.Vec3 Of any length.
 ---@field model? "blinn-phong"|"pbr"|"unlit"
----@field color? rast.Color Replaces the product of the material's colour, texture and vertex colour.
+---@field color? rast.Color Replaces the material's colour, texture and vertex colour.
 ---@field ambient? rast.Color
 ---@field specular? rast.Color
 ---@field emissive? rast.Color
@@ -61,8 +61,8 @@ local Fragment = {}
 ---@return rast.Vec3
 function Fragment:light(options) end
 
----Iterates over the lights, giving the unit direction to each and what arrives from it after falloff
----and shadow.
+---Iterates over the lights, giving the unit direction to each and what arrives from it after
+---falloff and shadow.
 ---@return fun(): rast.Vec3, rast.Vec3
 function Fragment:lights() end
 

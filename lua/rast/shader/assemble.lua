@@ -126,7 +126,8 @@ function Assembler:emit_copy(to, from)
   if not to.varying then
     return self:emit { CODES["copy:"], self:scalar(to), self:scalar(from), 0, 0, 0 }
   end
-  self:emit { CODES[varies(from) and "copy:v" or "copy:s"], to, self:operand(from), defines = { to } }
+  local code = CODES[varies(from) and "copy:v" or "copy:s"]
+  self:emit { code, to, self:operand(from), defines = { to } }
 end
 
 local EMITTERS = { loop = emit_loop, keep = function() end, result = function() end }

@@ -47,7 +47,10 @@ function Decoder:jump_target(pc) return pc + 1 + (self.dump.words[pc] >> 7) - 0x
 
 local function load(d, value) return { op = "move", to = d.a, from = d:literal(value) } end
 local function get(d, key) return { op = "get", to = d.a, object = d.b, key = key } end
-local function set(d, key) return { op = "set", object = d.a, key = key, from = d:c_or_constant() } end
+local function set(d, key)
+  local from = d:c_or_constant()
+  return { op = "set", object = d.a, key = key, from = from }
+end
 local function unary(d, event) return { op = "unary", to = d.a, from = d.b, event = event } end
 
 -- Each arithmetic instruction is followed by one that spells out the operation for a metamethod.
@@ -77,7 +80,10 @@ local function compare(d, event, left, right)
 end
 
 -- A count of -1 stands for all up to the top of the stack.
-local function call(d, results) return { op = "call", at = d.a, count = d.b - 1, results = results } end
+local function call(d, results)
+  local count = d.b - 1
+  return { op = "call", at = d.a, count = count, results = results }
+end
 local function leave(d, count) return { op = "return", at = d.a, count = count } end
 
 local function numeric_for(d) return { op = "count", at = d.a, target = d.pc + d.bx + 2 } end
@@ -94,12 +100,16 @@ local DECODE = {
   LOADK = function(d) return load(d, d.dump.constants[d.bx]) end,
   LOADKX = function(d) return load(d, d.dump.constants[d:extra()]) end,
   LOADFALSE = function(d) return load(d, false) end,
-  LFALSESKIP = function(d) return { op = "move", to = d.a, from = d:literal(false), next = d.pc + 2 } end,
+  LFALSESKIP = function(d)
+    return { op = "move", to = d.a, from = d:literal(false), next = d.pc + 2 }
+  end,
   LOADTRUE = function(d) return load(d, true) end,
   LOADNIL = function(d) return { op = "clear", at = d.a, count = d.b + 1 } end,
   GETUPVAL = function(d) return { op = "get_upvalue", to = d.a, upvalue = d.b + 1 } end,
   SETUPVAL = function(d) return { op = "set_upvalue", from = d.a, upvalue = d.b + 1 } end,
-  GETTABUP = function(d) return { op = "get", to = d.a, upvalue = d.b + 1, key = d:constant(d.c) } end,
+  GETTABUP = function(d)
+    return { op = "get", to = d.a, upvalue = d.b + 1, key = d:constant(d.c) }
+  end,
   GETTABLE = function(d) return get(d, d.c) end,
   GETI = function(d) return get(d, d:literal(d.c)) end,
   GETFIELD = function(d) return get(d, d:constant(d.c)) end,
@@ -141,7 +151,9 @@ local DECODE = {
   FORPREP = numeric_for,
   FORLOOP = function(d) return { op = "advance", at = d.a, next = d.pc - d.bx } end,
   TFORPREP = generic_for,
-  TFORCALL = function(d) return { op = "skip", next = d.pc + 1 - (d.dump.words[d.pc + 1] >> 15) } end,
+  TFORCALL = function(d)
+    return { op = "skip", next = d.pc + 1 - (d.dump.words[d.pc + 1] >> 15) }
+  end,
   SETLIST = function(d)
     return { op = "list", at = d.a, count = d.b - 1, before = d.c + (d.k and d:extra() * 256 or 0) }
   end,

@@ -111,7 +111,7 @@ function compile.try(build)
   return setmetatable({ assembly = assembly, outside = context.outside }, Compiled)
 end
 
----`build` returns the outputs by their number, from 0. A fault raises with the user's file and line.
+---`build` returns the outputs by their number, from 0. A fault raises with its file and line.
 return setmetatable(compile, {
   __call = function(_, build)
     local compiled, message = compile.try(build)

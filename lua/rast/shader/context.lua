@@ -34,6 +34,7 @@ function Context.is_problem(value) return getmetatable(value) == Problem end
 function Context.new()
   local context = { graph = graphs.new(), active = true, guarded = true, looping = true }
   context.journal, context.objects, context.nesting, context.steps = {}, 0, 0, 0
+  function context.graph.give_up(message) context:give_up(message) end
   return setmetatable(context, Context)
 end
 
@@ -58,7 +59,7 @@ end
 function Context:fail(format, ...) Context.raise("error", self:where() .. format:format(...)) end
 
 ---Raises for something that Lua can do and a shader cannot.
-function Context:refuse(format, ...) Context.raise("refusal", self:where() .. format:format(...)) end
+function Context:refuse(text, ...) Context.raise("refusal", self:where() .. text:format(...)) end
 
 ---Raises for a limit that no other way of compiling a loop would get round.
 function Context:give_up(format, ...) Context.raise("limit", self:where() .. format:format(...)) end
@@ -72,7 +73,7 @@ end
 ---Like pcall, but it catches only Problems, and restores the context after one.
 function Context:protect(fn, ...)
   if self.nesting == MAX_NESTING then
-    self:refuse "calls and branches nest too deeply: give the recursion a known depth, or use a loop"
+    self:refuse "calls nest too deeply: give the recursion a known depth, or use a loop"
   end
   local frame, active, guarded, looping = self.frame, self.active, self.guarded, self.looping
   local nesting, scope = self.nesting, self.graph.scope

@@ -1,5 +1,5 @@
--- Checks that a value is a number, vector or colour, by the rules of rast's own functions, and turns
--- known values back into real ones.
+-- Checks that a value is a number, vector or colour, by the rules of rast's own functions, and
+-- turns known values back into real ones.
 local core = require "rast.core"
 local tables = require "rast.shader.tables"
 local values = require "rast.shader.values"

@@ -8,13 +8,12 @@ local steps = require "rast.shader.steps"
 local MAX_CALL_DEPTH = 1000
 local MAX_STEPS = 1500000
 local MAX_NODES = 60000
-local MAX_DECISIONS = 400000
 
 local function check_size(context)
   local graph = context.graph
   if context.steps > MAX_STEPS then
     context:give_up("this loop or recursion does not end within %d steps", MAX_STEPS)
-  elseif graph.size > MAX_NODES or (graph.decisions or 0) > MAX_DECISIONS then
+  elseif graph.size > MAX_NODES then
     context:give_up(
       "the shader is too large: it has over %d operations once written out",
       MAX_NODES

@@ -1,7 +1,7 @@
 -- Finds a function's labels and loops.
 --
--- Steps that cannot lead to another round, such as the block before a `break` or a `return`, are not
--- part of their loop. They then run once after it, rather than in each round that an item leaves in.
+-- Steps that cannot lead to another round, such as the block before a `break` or a `return`, are
+-- not part of their loop. They run once after it, rather than in each round that an item leaves in.
 
 ---@class rast.shader.Loop
 ---@field first integer

@@ -79,7 +79,8 @@ end
 function Graph:share(fields, family)
   local key, scope, varying, fixed = 0, self.top, fields.varying or false, not fields.varying
   for i = 1, #fields do
-    local operand, id = fields[i], nil
+    local operand = fields[i]
+    local id
     if type(operand) == "number" then
       id = self:identify(operand)
     else
@@ -101,7 +102,10 @@ function Graph:share(fields, family)
 end
 
 ---The batch's input column of that number, from 0.
-function Graph:input(slot) return self:share({ op = "input", slot = slot, varying = true }, slot) end
+function Graph:input(slot)
+  local fields = { op = "input", slot = slot, varying = true }
+  return self:share(fields, slot)
+end
 
 ---The results of an instruction that has several. `fields.results` says how many.
 function Graph:call(fields, family)

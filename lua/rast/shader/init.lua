@@ -10,7 +10,7 @@ local NO_UNIFORMS, NO_FIELDS = {}, {}
 
 local function weak_keys() return setmetatable({}, { __mode = "k" }) end
 
--- What each shader holds: its functions, their variants, and an instance for each table of uniforms.
+-- What each shader holds: its functions, their variants, and an instance a table of uniforms.
 local insides = weak_keys()
 
 local function check_stage(name, fn)

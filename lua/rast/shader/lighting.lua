@@ -83,7 +83,7 @@ end)
 
 local arrive = define.intrinsic(function(context, light)
   if type(light) == "table" and light.varying then
-    context:refuse "every pixel must take the lights in step: use 'for direction, radiance in f:lights()'"
+    context:refuse "all pixels must take the lights in step: use 'for ... in f:lights()'"
   end
   local parts = context.graph:call { op = "arrive", results = 6, light }
   return values.tuple { table.unpack(parts, 1, 3) }, values.tuple { table.unpack(parts, 4, 6) }

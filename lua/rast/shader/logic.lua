@@ -14,9 +14,12 @@ local ops = require("rast.shader.graph").ops
 
 ---@alias rast.shader.Condition rast.shader.Decision|boolean
 
+local MAX_DECISIONS = 150000
+local TOO_MANY = "the shader's branches combine in too many ways: keep a running result in a number"
+
 local logic = {}
 
-local function id_of(condition) return condition == true and 1 or condition and condition.id or 0 end
+local function id_of(a) return a == true and 1 or a and a.id or 0 end
 
 local function decide(test, yes, no)
   if yes == no then return yes end
@@ -25,6 +28,7 @@ local function decide(test, yes, no)
   if not decisions[key] then
     local graph = test.graph
     graph.decisions = (graph.decisions or 1) + 1
+    if graph.decisions > MAX_DECISIONS then graph.give_up(TOO_MANY) end
     decisions[key] = { test = test, yes = yes, no = no, id = graph.decisions }
   end
   return decisions[key]

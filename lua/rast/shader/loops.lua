@@ -1,6 +1,6 @@
 -- Loops. One is written out round by round while that is cheap and every item takes the same
--- number of rounds. Otherwise it is kept: its body is read with nodes for whatever it changes, again
--- and again until no more changes turn up. A loop that cannot be kept is written out after all.
+-- number of rounds. Otherwise it is kept: its body is read with nodes for whatever it changes,
+-- again and again until no more turn up. A loop that cannot be kept is written out after all.
 local Carried = require "rast.shader.carried"
 local Context = require "rast.shader.context"
 local logic = require "rast.shader.logic"

@@ -228,7 +228,7 @@ local function equal(context, a, b)
     and a.type == b.type
     and (a.uniform or b.uniform)
   then
-    context:refuse "a shader cannot tell whether a uniform is a given object: pass a number to compare"
+    context:refuse "a shader cannot compare a uniform with an object: pass a number to compare"
   end
   local handler = metamethod(context, a, "__eq") or metamethod(context, b, "__eq")
   return handler ~= nil and values.truth((call(context, handler, a, b)))

@@ -37,7 +37,7 @@ local function tuple_type(real)
   return size and "vec" .. size or TUPLE_TYPES[name] and name or nil
 end
 
-function Outside:import_function(real)
+local function import_function(real)
   if debug.getinfo(real, "S").what == "C" then return { kind = "builtin", real = real } end
   return { kind = "closure", prototype = bytecode.of_function(real), real = real }
 end
@@ -50,7 +50,7 @@ function Outside:import(real)
   if tuple then return values.tuple({ real:unpack() }, tuple) end
   local value = self.imported[real]
   if not value then
-    value = name == "function" and (self.library[real] or self:import_function(real))
+    value = name == "function" and (self.library[real] or import_function(real))
       or { kind = "outside", real = real, type = type_of(real) }
     self.imported[real] = value
   end

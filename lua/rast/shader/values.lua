@@ -67,7 +67,10 @@ function values.type(value)
 end
 
 ---A word for messages.
-function values.describe(value) return type(value) == "table" and value.type or values.type(value) end
+function values.describe(value)
+  local name = type(value) == "table" and value.type
+  return name or values.type(value)
+end
 
 local NIL = {}
 

@@ -44,7 +44,7 @@ local function add(a, b) return zip(a, b, operators.ARITHMETIC.add) end
 local function subtract(a, b) return zip(a, b, operators.ARITHMETIC.sub) end
 local function length(v) return ops.sqrt(dot(v, v)) end
 
--- A zero vector stays zero. Dividing each component would keep an axis at exactly 1, but costs more.
+-- A zero vector stays zero. Dividing each component would keep an axis exactly 1, but is slower.
 local function normalize(v) return scale(v, 1 / ops.max(length(v), 1e-30)) end
 
 vectors.map, vectors.dot, vectors.cross, vectors.scale = map, dot, cross, scale
