@@ -1,5 +1,5 @@
 -- lua fuzz/seeds.lua FOLDER: writes first inputs with the features that the fixtures lack.
-local rast = require "rast"
+local Asset, rast = require "spec.support.gltf", require "rast"
 
 local folder = arg[1] .. "/"
 
@@ -15,6 +15,7 @@ local meshes = {
 }
 for name, mesh in pairs(meshes) do
   mesh:save(folder .. name .. ".obj"):save(folder .. name .. ".glb")
+  os.rename(folder .. name .. ".glb", folder .. name .. ".gltf") -- one reader takes both
   for _, format in ipairs { "ply", mesh.triangle_count > 0 and "stl" or nil } do
     mesh:save(("%s%s.%s"):format(folder, name, format))
     mesh:save(("%s%s-text.%s"):format(folder, name, format), { text = true })
@@ -47,3 +48,47 @@ norm \
 disp file://tiles.png
 ]]
 )
+
+local function rigged()
+  local asset = Asset.new()
+  local joints = asset:accessor(4, { 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0 }, "B")
+  local weights = asset:accessor(4, { 128, 127, 0, 0, 255, 0, 0, 0, 255, 0, 0, 0 }, "B", true)
+  local offsets, accessor = asset:accessor(3, Asset.TRIANGLE)
+  accessor.sparse = {
+    count = 1,
+    indices = { bufferView = asset:view "\1", componentType = 5121 },
+    values = { bufferView = asset:view(string.pack("<fff", 1, 2, 3)) },
+  }
+  asset:shape({
+    attributes = { JOINTS_0 = joints, WEIGHTS_0 = weights, JOINTS_1 = joints, WEIGHTS_1 = weights },
+    targets = { { POSITION = offsets, NORMAL = offsets } },
+    indices = asset:accessor(1, { 0, 1, 2 }, "H"),
+    mode = 5,
+  }, { skin = 0, weights = { 0.5 } })
+  asset:add("nodes", { children = { 2 }, translation = { 1, 0, 0 }, scale = { 1, 2, 1 } })
+  asset:add("nodes", { name = "tip", rotation = { 0, 0, 0, 1 } })
+  local identity = { rast.mat4():unpack() }
+  local two = table.move(identity, 1, 16, 17, identity)
+  asset:add("skins", { joints = { 1, 2 }, inverseBindMatrices = asset:accessor(16, two) })
+  asset:animation("turn", 2, "rotation", { 0, 1 }, asset:accessor(4, { 0, 0, 0, 1, 0, 1, 0, 0 }))
+  asset:animation(
+    "morph",
+    0,
+    "weights",
+    { 0, 1 },
+    asset:accessor(1, { 0, 0, 1, 1, 1, 0 }),
+    "CUBICSPLINE"
+  )
+  asset:add("scenes", { nodes = { 0, 1 } })
+  return asset:glb()
+end
+write("rigged.gltf", rigged())
+
+local scene, dot = rast.node(), rast.texture { width = 1, height = 1, pixels = "abcd" }
+local material = rast.material { model = "pbr", texture_transform = rast.mat3.rotate(1) }
+material.texture, material.normal_map, material.occlusion_map = dot, dot, dot
+scene:add { mesh = rast.mesh.plane(), material = material, matrix = rast.mat4.shear { xy = 1 } }
+scene:add(rast.light.spot())
+scene:add(rast.camera.perspective { position = { 0, 1, 2 } })
+scene:save(folder .. "scene.glb")
+os.rename(folder .. "scene.glb", folder .. "scene.gltf")
