@@ -225,6 +225,25 @@ describe("side files", function()
 end)
 
 describe("node:save", function()
+  it("writes the material that a node inherits to OBJ", function()
+    local group = rast.node({ material = rast.material { color = { 1, 0, 0 } } }):add {}
+    group:add { mesh = rast.mesh.box() }
+    group:save(sandbox:path "red.obj")
+    assert.equal(rast.vec4(1, 0, 0, 1), rast.load(sandbox:path "red.obj").material.color)
+  end)
+
+  it("leaves out a catcher of shadows, and warns that it leaves out an sdf", function()
+    local scene = rast.scene()
+    scene:add { mesh = rast.mesh.box() }
+    scene:add { mesh = rast.mesh.plane(9), material = rast.material { model = "shadow" } }
+    scene:add { sdf = rast.sdf.sphere(1) }
+    for _, name in ipairs { "a.obj", "a.stl", "a.ply", "a.glb" } do
+      local warnings = meshes.warnings_of(function() scene:save(sandbox:path(name)) end)
+      assert.matches("no form for an implicit surface", warnings[1])
+      assert.equal(12, rast.mesh.load(sandbox:path(name)).triangle_count)
+    end
+  end)
+
   it("writes OBJ with its materials, textures and placement", function()
     local texture = rast.texture { width = 1, height = 1, pixels = "\10\20\30\255", wrap = "clamp" }
     local material = rast.material {

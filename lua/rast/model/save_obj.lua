@@ -116,13 +116,13 @@ return function(root, path)
     { stem = one_line(stem), lines = {}, names = {}, taken = {}, textures = {}, file_names = {} }
   local low, high = root:bounds()
   draft.size = low and (high - low):length() or 0
-  local placed_nodes, parts, plain = tree.meshes(root), {}, nil
+  local placed_nodes, parts, plain = tree.saved_meshes(root, path), {}, nil
   for _, placed in ipairs(placed_nodes) do
     -- A material holds until the next, so once there are any, every part needs one.
-    if placed.node.material then plain = plain or rast.material { name = "default" } end
+    if placed.material then plain = plain or rast.material { name = "default" } end
   end
   for i, placed in ipairs(placed_nodes) do
-    local material = placed.node.material or plain
+    local material = placed.material or plain
     local name = material and material_name(draft, material, placed.matrix)
     parts[i] = { tree.placed_mesh(placed), placed.node.name or "part" .. i, name }
   end

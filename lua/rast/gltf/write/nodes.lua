@@ -7,6 +7,7 @@ local fixtures = require "rast.gltf.write.fixtures"
 local placement = require "rast.gltf.write.placement"
 local rast = require "rast"
 local rigs = require "rast.gltf.write.rigs"
+local tree = require "rast.model.tree"
 
 ---@class rast.gltf.Entry: rast.gltf.Written
 ---@field node rast.Node
@@ -15,17 +16,11 @@ local rigs = require "rast.gltf.write.rigs"
 ---@field visible boolean
 ---@field object table the glTF node numbered `inner`
 
-local function inherited_material(node)
-  while node and not node.material do
-    node = node.parent
-  end
-  return node and node.material or rast.material()
-end
-
 ---Each node of the tree, after its parent.
 ---@return rast.gltf.Entry[]
 local function list_entries(root)
-  local entries = { { node = root, material = inherited_material(root), visible = root.visible } }
+  local inherited = tree.material_of(root) or rast.material()
+  local entries = { { node = root, material = inherited, visible = root.visible } }
   for _, entry in ipairs(entries) do
     for _, child in ipairs(entry.node.children) do
       local material, visible = child.material or entry.material, entry.visible and child.visible
