@@ -3,6 +3,7 @@
 local cjson, rast = require "cjson", require "rast"
 
 local JOINTS, RINGS, SIDES, KEYS, BONE = 8, 64, 24, 16, 0.4
+local VERTICES, Y, Z = (RINGS + 1) * SIDES, rast.vec3(0, 1, 0), rast.vec3(0, 0, 1)
 local gltf = { asset = { version = "2.0" }, accessors = {}, bufferViews = {}, nodes = {} }
 local bytes = ""
 
@@ -21,20 +22,20 @@ local function accessor(type, format, count, row)
 end
 
 -- The vertices wind up a spiral, and each follows the two joints nearest to it.
-local function along(i) return i / ((RINGS + 1) * SIDES) end
-local function around(i) return math.sin(2 * math.pi * i / SIDES), math.cos(2 * math.pi * i / SIDES) end
-local function joint_of(i) return math.modf(rast.clamp(along(i) * JOINTS - 0.5, 0, JOINTS - 1.001)) end
-local function attribute(type, format, row) return accessor(type, format, (RINGS + 1) * SIDES, row) end
+local function along(i) return i / VERTICES end
+local function around(i) return rast.quat.rotate(2 * math.pi * i / SIDES, Y) * Z end
+local function joint_of(i)
+  local place = rast.clamp(along(i) * JOINTS - 0.5, 0, JOINTS - 1.001)
+  return math.modf(place)
+end
+local function attribute(type, format, row) return accessor(type, format, VERTICES, row) end
 
 local attributes = {
   POSITION = attribute("VEC3", "fff", function(i)
-    local radius, x, z = 0.3 * (1 - along(i)) ^ 0.7, around(i)
-    return radius * x, along(i) * JOINTS * BONE, radius * z
+    local radius = 0.3 * (1 - along(i)) ^ 0.7
+    return (radius * around(i) + along(i) * JOINTS * BONE * Y):unpack()
   end),
-  NORMAL = attribute("VEC3", "fff", function(i)
-    local x, z = around(i)
-    return x, 0, z
-  end),
+  NORMAL = attribute("VEC3", "fff", function(i) return around(i):unpack() end),
   COLOR_0 = attribute(
     "VEC3",
     "fff",

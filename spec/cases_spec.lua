@@ -8,7 +8,7 @@ local function scene_of(name)
   return scene
 end
 
----The colours near the corners of the 2 x 1 panel, in reading order, as the channels that are strong.
+---The colours near the corners of the 2 x 1 panel, in reading order, as their strong channels.
 local function corners_of(name)
   local camera =
     rast.camera.orthographic { position = { 1, 0.5, 4 }, target = { 1, 0.5, 0 }, height = 1 }

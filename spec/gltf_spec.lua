@@ -223,7 +223,7 @@ describe("a glTF material", function()
     )
     assert.same({ 2, 0.5 }, { material.normal_scale, material.occlusion_strength })
     assert.same({ 1, 2 }, { material.normal_map_uv_set, material.occlusion_map_uv_set })
-    -- glTF's (1, 1) is scaled to (2, 3), turned to (3, -2) and moved to (3.5, -1.75); v is then 1 - v.
+    -- glTF's (1, 1) is scaled to (2, 3), turned to (3, -2) and moved to (3.5, -1.75), v down.
     near({ 3.5, 2.75 }, material.occlusion_map_transform:point { 1, 0 }, 1e-6)
   end)
 
@@ -250,7 +250,8 @@ describe("a glTF file", function()
   it("is read however an editor saved it", function()
     local file <close> = assert(io.open(CASES .. "ushort_colours.gltf"))
     local text = file:read("a"):gsub("\n", "\r\n")
-    for _, variant in ipairs { text, "\239\187\191" .. text, "\255\254" .. text:gsub(".", "%0\0") } do
+    local utf16 = "\255\254" .. text:gsub(".", "%0\0")
+    for _, variant in ipairs { text, "\239\187\191" .. text, utf16 } do
       local colors = rast.mesh.load(sandbox:write("a.GLTF", variant)):get "colors"
       near({ 1, 0.2, 0, 1 }, { table.unpack(colors, 1, 4) }, 1e-4)
     end

@@ -70,7 +70,10 @@ function Asset:glb()
   return string.pack("<c4I4I4", "glTF", 2, 12 + #chunks) .. chunks
 end
 
-function Asset:load(sandbox, options) return rast.load(sandbox:write("a.glb", self:glb()), options) end
+function Asset:load(sandbox, options)
+  local path = sandbox:write("a.glb", self:glb())
+  return rast.load(path, options)
+end
 
 ---Runs Khronos's validator if RAST_GLTF_VALIDATOR names its folder, and raises what it finds.
 function Asset.validate(sandbox, ...)
@@ -78,10 +81,11 @@ function Asset.validate(sandbox, ...)
   if not validator then return end
   local script = [[
     const [, validator, ...names] = process.argv, { readFileSync } = require("fs");
+    const { validateBytes } = require(validator);
     const read = (name) => new Uint8Array(readFileSync(name));
     const externalResourceFunction = async (uri) => read(decodeURIComponent(uri));
     for (const name of names)
-      require(validator).validateBytes(read(name), { externalResourceFunction }).then(({ issues }) => {
+      validateBytes(read(name), { externalResourceFunction }).then(({ issues }) => {
         for (const { severity, pointer, message } of issues.messages)
           if (severity == 0) console.log(name, pointer, message);
       });]]

@@ -26,7 +26,7 @@ function Rig.new()
   return setmetatable(rig, Rig)
 end
 
-local function holder_of(node, field) return field == "weights" and core.attachment(node) or node end
+local function owner_of(node, field) return field == "weights" and core.attachment(node) or node end
 
 ---@param node rast.Node
 ---@param field string
@@ -37,7 +37,7 @@ function Rig:channel(node, field, keys)
     table.insert(self.targets, node)
     self.numbers[node] = #self.targets
   end
-  local rest = holder_of(node, field)[field]
+  local rest = owner_of(node, field)[field]
   return { target = self.numbers[node], field = field, track = keys, rest = rest }
 end
 
@@ -87,7 +87,7 @@ end
 
 function Rig:assign(channel, value)
   local node = self.targets[channel.target]
-  if node then holder_of(node, channel.field)[channel.field] = value end
+  if node then owner_of(node, channel.field)[channel.field] = value end
 end
 
 function Rig:undo(animation)

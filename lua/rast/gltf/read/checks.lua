@@ -64,11 +64,11 @@ end
 ---@param ... string|integer
 ---@return rast.gltf.Check
 function checks.one_of(...)
-  local allowed, listed = {}, table.concat({ ... }, ", ")
+  local allowed, names = {}, table.concat({ ... }, ", ")
   for _, value in ipairs { ... } do
     allowed[value] = value
   end
-  return function(value, walk) return allowed[value] or refuse(walk, "must be one of %s", listed) end
+  return function(value, walk) return allowed[value] or refuse(walk, "must be one of %s", names) end
 end
 
 ---An index, which is replaced by the object that it refers to.
