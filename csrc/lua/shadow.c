@@ -46,7 +46,7 @@ static const Field FIELDS[] = {
 
 static Shadow *push_shadow(lua_State *L, Technique technique) {
   Shadow *shadow = new_object(L, &SHADOW_TYPE);
-  *shadow = (Shadow){technique, .size = 2048, .bias = NAN, .plane = {0, 1, 0, 0}, .samples = 64};
+  *shadow = (Shadow){technique, .size = 2048, .bias = NAN, .plane = {0, 1, 0, 0}, .samples = 128};
   return shadow;
 }
 

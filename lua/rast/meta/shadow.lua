@@ -22,7 +22,7 @@ local rast = {}
 
 ---What `rast.shadow.area` takes.
 ---@class rast.AreaShadowOptions
----@field samples? integer Points on the light, from 1 to 4096; 64 by default.
+---@field samples? integer Points on the light, from 1 to 4096; 128 by default.
 
 ---A way to cast shadows, for a light's `shadow`. Each technique reads only its own options.
 ---@class rast.Shadow: rast.ShadowMapOptions, rast.PlanarShadowOptions, rast.ShadowVolumeOptions, rast.AreaShadowOptions
