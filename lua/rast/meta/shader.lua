@@ -15,6 +15,7 @@ local rast = {}
 ---Lua functions that are compiled when first drawn, and again when something they capture changes.
 ---@class rast.Shader: rast.ShaderOptions
 
+---A material's `shader`, from either function or both.
 ---@param options rast.ShaderOptions
 ---@return rast.Shader
 function rast.shader(options) end

@@ -16,6 +16,12 @@ local MAX_TABLE_DEPTH = 6
 local LARGEST_EXACT = 1 << 24
 
 ---@class rast.shader.Carried
+---@field context rast.shader.Context
+---@field state rast.shader.State at the top of the loop
+---@field mark table
+---@field places table[] the variables and fields that change
+---@field by_holder table the same, by their table and key
+---@field exact boolean? whether a large whole number forbids keeping the loop
 local Carried = {}
 Carried.__index = Carried
 

@@ -19,6 +19,9 @@ local values = require "rast.shader.values"
 
 ---A program with uniforms of its own.
 ---@class rast.shader.Binding
+---@field found table each uniform's value
+---@field numbers table<integer, number> by cell
+---@field textures userdata[] by slot
 ---@field program userdata a PROGRAM_TYPE of csrc/lua/program.h
 ---@field compiled rast.shader.Compiled
 local Binding = {}
@@ -54,6 +57,8 @@ function Binding:update(uniforms)
 end
 
 ---@class rast.shader.Compiled
+---@field facts table? what a stage tells the renderer
+---@field setting any what else it was compiled for
 ---@field assembly rast.shader.Assembly
 ---@field outside rast.shader.Outside
 local Compiled = {}
@@ -102,13 +107,14 @@ end
 ---@return string?
 function compile.try(build)
   local context, outcome, problem = read(build, false)
-  if not outcome and problem.cause == "limit" and context.unrolled_for_index then
+  if problem and problem.cause == "limit" and context.unrolled_for_index then
     context, outcome = read(build, true)
   end
-  if not outcome then return nil, problem.message end
+  if not outcome then return nil, tostring(problem) end
   local assembly = assemble(context.graph, outcome[2])
   context.outside:detach()
-  return setmetatable({ assembly = assembly, outside = context.outside }, Compiled)
+  local compiled = setmetatable({ assembly = assembly, outside = context.outside }, Compiled)
+  return compiled
 end
 
 ---`build` returns the outputs by their number, from 0. A fault raises with its file and line.

@@ -18,6 +18,13 @@ local MAX_NESTING = 150 -- of protected calls: Lua allows 200
 ---@field guarded rast.shader.Condition the items that an error raised now is charged to
 ---@field looping rast.shader.Condition the items that entered the innermost loop that was kept
 ---@field frame table? the call being read
+---@field last_frame table? the one that returned last
+---@field journal table[] every store, to undo it
+---@field missing string? the last name that was read as nil
+---@field missing_at string? where that was
+---@field enter function reads a call to a closure
+---@field refuse_function function raises for an unknown C function
+---@field unrolled_for_index boolean? whether `frugal` would change anything
 ---@field frugal boolean whether to keep loops that would run faster written out
 local Context = {}
 Context.__index = Context
@@ -100,7 +107,7 @@ function Context:attempt(condition, fn, ...)
   self.active, self.guarded = condition, condition
   local outcome, problem = self:protect(fn, ...)
   self.active, self.guarded = active, guarded
-  if outcome then return outcome end
+  if not problem then return outcome end
   if problem.cause ~= "error" then error(problem) end
   self:trap(condition, problem.message)
   return nil, problem

@@ -89,7 +89,7 @@ end
 ---@param axis 1|2 x or y
 ---@return rast.shader.Number
 function derivative(value, axis)
-  if graphs.is_fixed(value) then return 0 end
+  if type(value) == "number" or value.fixed then return 0 end
   value.slopes = value.slopes or {}
   value.slopes[axis] = value.slopes[axis]
     or value.graph:within(value.scope, differentiate, value, axis)

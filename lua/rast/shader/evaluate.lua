@@ -6,7 +6,7 @@ local states = require "rast.shader.states"
 local steps = require "rast.shader.steps"
 
 local MAX_CALL_DEPTH = 1000
-local MAX_STEPS = 1500000
+local MAX_STEPS = 1000000
 local MAX_NODES = 60000
 
 local function check_size(context)

@@ -13,6 +13,9 @@
 ---@field scope rast.shader.Scope
 ---@field varying boolean it differs from item to item; in a loop this can still turn true
 ---@field fixed boolean it depends on constants and uniforms alone
+---@field body table? the scope of a loop
+---@field cell integer? where a scalar is kept
+---@field slopes rast.shader.Number[]? its derivatives, by axis
 ---@field [integer] rast.shader.Number its operands
 
 ---@alias rast.shader.Number rast.shader.Node|number
@@ -27,6 +30,12 @@ local Node = { kind = "node" }
 Node.__index = Node
 
 ---@class rast.shader.Graph
+---@field top rast.shader.Scope
+---@field scope rast.shader.Scope where new nodes go
+---@field shared table nodes by family and operands
+---@field number_ids table<number|string, integer>
+---@field give_up fun(message: string) raises for a limit
+---@field deferred function[] to call once every loop has been read
 local Graph = {}
 Graph.__index = Graph
 
@@ -77,7 +86,8 @@ end
 ---Returns the one node for an operation, whose operands are the list part of `fields`. `family`
 ---tells apart operations of one name that have other fields.
 function Graph:share(fields, family)
-  local key, scope, varying, fixed = 0, self.top, fields.varying or false, not fields.varying
+  local key = 0 ---@type integer|string
+  local scope, varying, fixed = self.top, fields.varying or false, not fields.varying
   for i = 1, #fields do
     local operand = fields[i]
     local id

@@ -11,6 +11,7 @@ local ops = require("rast.shader.graph").ops
 ---@field yes rast.shader.Condition
 ---@field no rast.shader.Condition
 ---@field id integer
+---@field mask rast.shader.Number? the same as 1 or 0
 
 ---@alias rast.shader.Condition rast.shader.Decision|boolean
 

@@ -13,6 +13,7 @@ local ROUNDS_BEFORE_RETRY = 256
 local MAX_PARTING_ROUNDS = 1024
 local MAX_READINGS = 12
 local MAX_DEPTH = 16
+local STEPS_A_ROUND = 8 -- what going round costs the compiler
 
 local ENDLESS = "this loop does not end: give it a limit, as in 'for _ = 1, 100 do'"
 
@@ -157,7 +158,7 @@ function Run:advance(state)
   elseif parted then
     self:count_parting()
   end
-  self.rounds = self.rounds + 1
+  self.rounds, context.steps = self.rounds + 1, context.steps + STEPS_A_ROUND
   self:release(exits)
   return back
 end

@@ -10,6 +10,7 @@ local values = require "rast.shader.values"
 local type_of = core.type_of
 
 ---@class rast.shader.Outside
+---@field library table<any, table>
 ---@field guards { get: function, holder: any, key: any, value: any }[]
 ---@field uniforms rast.shader.Uniform[] each after the one that holds it
 local Outside = {}
@@ -20,7 +21,8 @@ Outside.__index = Outside
 ---@field holder integer its place in `uniforms`; 0 for the table of uniforms itself
 ---@field key any
 ---@field shape any
----@field nodes rast.shader.Node[]
+---@field exact boolean? its value is compiled in
+---@field nodes table[] nodes, and later just their cells
 
 ---@param graph rast.shader.Graph
 ---@param library table<any, table> what stands in for the functions that the compiler implements

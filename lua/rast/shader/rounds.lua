@@ -111,7 +111,7 @@ local function emit_rounds(assembler, node, done)
   emit_repeat(assembler, node, top, past_tests[1], leading_count(loop, stages))
 end
 
----@param node rast.shader.Node whose `op` is "loop"
+---@param node table whose `op` is "loop"
 return function(assembler, node)
   local loop = node.body
   assembler:emit { defines = loop.keeps }

@@ -91,7 +91,7 @@ end
 local function vertex_outputs(context, record, facts)
   local outputs, next_slot = {}, slots.interpolated
   for i, name in ipairs(record.keys) do
-    local value, field, parts = record.fields[name], nil, {}
+    local value, field, parts = record.fields[name], {}, {}
     if VERTEX_FIELDS[i] then
       field = built_in(name)
       parts = name == "color" and convert.color(context, value, "v.color")

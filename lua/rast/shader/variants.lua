@@ -4,6 +4,9 @@
 local MAX_VARIANTS = 16
 
 ---@class rast.shader.Variants
+---@field fn function
+---@field binding rast.shader.Binding? the one that frame:apply used last
+---@field compile function
 local Variants = {}
 Variants.__index = Variants
 

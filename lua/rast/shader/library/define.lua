@@ -54,6 +54,7 @@ function define.in_lua(fn, real)
 end
 
 ---A name by which such a function calls `run`.
+---@return function
 function define.intrinsic(run)
   local function name() return run end
   define.builtin(name, run)
