@@ -18,6 +18,7 @@ typedef struct Averaging {
   const float *old;
   float *values;
   size_t width;
+  bool on_faces; // their middles come first, since the other values lean towards them
   Star *stars;
   Float4 *pulls; // for each old value, the sum of the ways to the neighbours that it moves towards
 } Averaging;
@@ -50,8 +51,8 @@ static inline bool is_sharp(const Level *level, uint32_t corner) {
 }
 
 // Here and below, sums are of differences: those keep a constant exact and lose fewer digits.
-static void average_faces(void *context, size_t begin, size_t end) {
-  const Averaging averaging = *(const Averaging *)context;
+static void average_faces(const Averaging *shared, size_t begin, size_t end) {
+  const Averaging averaging = *shared;
   const Mesh *mesh = averaging.level.mesh;
   for (uint32_t face = (uint32_t)begin; face < end; face++) {
     uint32_t first = face_start(mesh, face), count = corner_count_of(mesh, face);
@@ -142,13 +143,41 @@ static void average_old_values(const Averaging *shared) {
 }
 
 // The old values' sums go in the order of the corners, on one thread, while others take the edges.
-static void average_part(void *context, size_t part) {
-  const Averaging *averaging = context;
+static void average_part(const Averaging *averaging, size_t part) {
   size_t edge_count = averaging->level.edges->edge_count, end = part * GRAIN;
-  if (part == 0) {
+  size_t face_count = averaging->level.mesh->face_count;
+  if (averaging->on_faces) {
+    average_faces(averaging, end, end + GRAIN < face_count ? end + GRAIN : face_count);
+  } else if (part == 0) {
     average_old_values(averaging);
   } else {
     average_edges(averaging, end - GRAIN, end < edge_count ? end : edge_count);
+  }
+}
+
+// Restates what is known as constants, which the compiler then folds into every loop.
+static void average_regular_part(const Averaging *shared, size_t part, Scheme scheme) {
+  Mesh mesh = *shared->level.mesh;
+  EdgeTable edges = *shared->level.edges;
+  Averaging averaging = *shared;
+  mesh.face_starts = edges.face_of = NULL;
+  mesh.face_size = scheme == SCHEME_LOOP ? 3 : 4;
+  averaging.level.mesh = &mesh, averaging.level.edges = &edges;
+  averaging.level.scheme = scheme, averaging.width = 3;
+  average_part(&averaging, part);
+}
+
+// Nearly all the work is on positions, over faces that an earlier level made.
+__attribute__((flatten)) static void run_part(void *context, size_t part) {
+  const Averaging *averaging = context;
+  const Level *level = &averaging->level;
+  uint32_t size = averaging->width == 3 && !level->mesh->face_starts ? level->mesh->face_size : 0;
+  if (level->scheme == SCHEME_LOOP && size == 3) {
+    average_regular_part(averaging, part, SCHEME_LOOP);
+  } else if (size == 4) {
+    average_regular_part(averaging, part, SCHEME_CATMULL_CLARK);
+  } else {
+    average_part(averaging, part);
   }
 }
 
@@ -161,9 +190,11 @@ float *refine_values(const Level *level, const float *values, int width) {
   if (!scratch.failed)
     averaging.values = allocate(refined_value_count(level), width * sizeof(float));
   if (averaging.values) {
-    if (level->scheme == SCHEME_CATMULL_CLARK)
-      parallel_ranges(average_faces, &averaging, level->mesh->face_count, GRAIN);
-    parallel_for(average_part, &averaging, 1 + (level->edges->edge_count + GRAIN - 1) / GRAIN);
+    averaging.on_faces = level->scheme == SCHEME_CATMULL_CLARK;
+    if (averaging.on_faces)
+      parallel_for(run_part, &averaging, (level->mesh->face_count + GRAIN - 1) / GRAIN);
+    averaging.on_faces = false;
+    parallel_for(run_part, &averaging, 1 + (level->edges->edge_count + GRAIN - 1) / GRAIN);
   }
   scratch_release(&scratch);
   return averaging.values;

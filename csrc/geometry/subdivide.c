@@ -95,7 +95,7 @@ static bool subdivide_layers(Stitched *base, const SubdivideOptions *options, At
   return true;
 }
 
-static const NormalRule SMOOTH = {true, WEIGHT_AREA, M_PI};
+static const NormalRule SMOOTH = {false, WEIGHT_AREA, M_PI};
 
 // The smooth normals of the surface when it is cut apart along its creases.
 static bool fill_creased_normals(Mesh *mesh, Error *error) {
@@ -120,8 +120,8 @@ static bool finish(Mesh *mesh, Error *error) {
                                  : !isfinite(vec3_length(box_size(mesh->bounds))))
     return FAIL(error, "the positions are too large to average");
   if (mesh->attributes[ATTRIBUTE_NORMAL].indices) return fill_creased_normals(mesh, error);
-  mesh->normal_rule = SMOOTH;
-  return mesh_ensure_normals(mesh, error);
+  mesh->normal_rule = SMOOTH; // for whatever needs normals later, which many uses do not
+  return true;
 }
 
 bool mesh_subdivide(const Mesh *mesh, const SubdivideOptions *options, Mesh *result, Error *error) {

@@ -245,7 +245,7 @@ static void read_attribute(lua_State *L, int index, Mesh *mesh, AttributeName na
   store_attribute(L, mesh, name, values, input.count / given);
   if (name == ATTRIBUTE_TANGENT) mesh->computed_tangents = false;
   if (name != ATTRIBUTE_NORMAL) return;
-  mesh->computed_normals = mesh->normal_rule.chosen = false;
+  mesh->computed_normals = false, mesh->normal_rule = (NormalRule){0};
   Error error = error_for(L);
   if (!mesh_repair_normals(mesh, &error)) raise_error(L, &error);
 }

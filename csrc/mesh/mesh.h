@@ -52,7 +52,8 @@ typedef enum NormalWeight {
   WEIGHT_AREA_AND_ANGLE
 } NormalWeight;
 
-// How faces are averaged into normals. Unless `chosen`, a rule is picked to suit the shape.
+// How faces are averaged into normals. Unless `chosen`, they are not the mesh's own, and a zeroed
+// rule is replaced by one that suits the shape.
 typedef struct NormalRule {
   bool chosen;
   NormalWeight weight;

@@ -66,7 +66,7 @@ static void measure_block(void *context, size_t begin, size_t end) {
       WIDE_PICK(measure_facets)(&smoothing->facets, (uint32_t)begin, (uint32_t)end);
 }
 
-// Inlined with a constant `size` for triangles, and with 0 for faces of any size.
+// Inlined with a constant `size` for triangles and quads, and with 0 for faces of any size.
 __attribute__((always_inline)) static inline void
 add_faces(const Smoothing *smoothing, uint32_t first, uint32_t last, Span owned, uint32_t size) {
   const Facets facets = smoothing->facets;
@@ -98,6 +98,8 @@ static void sum_range(void *context, size_t begin, size_t end) {
     uint32_t last = mesh->face_count - first < BLOCK ? mesh->face_count : first + BLOCK;
     if (!mesh->face_starts && mesh->face_size == 3) {
       add_faces(smoothing, first, last, owned, 3);
+    } else if (!mesh->face_starts && mesh->face_size == 4) {
+      add_faces(smoothing, first, last, owned, 4);
     } else {
       add_faces(smoothing, first, last, owned, 0);
     }
@@ -152,7 +154,7 @@ static bool smooth(Smoothing *smoothing, Attribute *normals, Error *error) {
 bool compute_normals(const Mesh *mesh, NormalRule rule, const uint32_t *groups, Attribute *normals,
                      Error *error) {
   Scratch scratch = {0};
-  if (!rule.chosen) rule = rule_to_suit(mesh);
+  if (!rule.chosen && rule.crease == 0) rule = rule_to_suit(mesh);
   Smoothing smoothing = {
       .facets = {.mesh = mesh, .rule = rule, .groups = groups, .scale = unit_scale(mesh)}};
   smoothing.facets.normals = scratch_take(&scratch, mesh->face_count, sizeof(Float4));
