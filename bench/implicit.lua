@@ -50,7 +50,8 @@ local function report(name, operation)
 end
 
 local frame = rast.framebuffer(1920, 1080)
-local camera = rast.camera.perspective { position = { 3, 2.8, 4.5 }, target = { 0, -0.2, 0 }, fov = 0.6 }
+local camera =
+  rast.camera.perspective { position = { 3, 2.8, 4.5 }, target = { 0, -0.2, 0 }, fov = 0.6 }
 
 local function trace(name, solid, light)
   local scene = rast.scene()

@@ -78,27 +78,34 @@ INLINE Floats3 swayed(Floats3 d, Floats right, Floats up) {
   return scale_add3(first, right, scale_add3((Floats3){b, -d.z, sign + d.z * d.z * a}, up, d));
 }
 
+// Without distances there are no cones, and each ray is blocked or not.
 static void dim_by_bundle(March *march, const SolidCaster *caster, const Beams *beams,
                           const float *touches, float *visible) {
   float clearances[BUNDLE][BATCH];
-  march_begin(march, MARCH_CLEARANCE, NULL, (float *)clearances);
+  bool cones = caster->solid->is_distance;
+  float *results = (float *)clearances;
+  march_begin(march, cones ? MARCH_CLEARANCE : MARCH_RAY, cones ? NULL : results,
+              cones ? results : NULL);
   for (int i = 0; i < beams->count; i += LANES) {
-    Mask touched = less(load(touches + i), splat(INFINITY));
+    Mask touched = lanes_lit(beams, visible, i) & less(load(touches + i), splat(INFINITY));
     Floats spread = load(beams->spreads.at + i);
     for (int k = 0; k < BUNDLE && any(touched); k++) {
       Floats3 direction = swayed(load_points(&beams->directions, i), spread * BUNDLE_PLACES[k][0],
                                  spread * BUNDLE_PLACES[k][1]);
       Ray ray = ray_in(caster, beams, direction, i);
       ray.spread = spread * BUNDLE_SPREAD;
-      store(clearances[k] + i, splat(1));
+      store(clearances[k] + i, splat(INFINITY));
       WIDE(march_add)(march, touched, &ray, lane_numbers() + (k * BATCH + i));
     }
   }
   WIDE(march_finish)(march);
   for (int i = 0; i < beams->count; i += LANES) {
-    if (!any(less(load(touches + i), splat(INFINITY)))) continue;
+    if (!any(lanes_lit(beams, visible, i) & less(load(touches + i), splat(INFINITY)))) continue;
     Floats sum = splat(0);
-    for (int k = 0; k < BUNDLE; k++) sum += clamp(load(clearances[k] + i), 0, 1);
+    for (int k = 0; k < BUNDLE; k++) {
+      Floats found = load(clearances[k] + i);
+      sum += choose(less(found, splat(INFINITY)), cones ? found : splat(0), splat(1));
+    }
     store(visible + i, load(visible + i) * (sum / (float)BUNDLE));
   }
 }
@@ -120,16 +127,18 @@ static void dim_by_clearance(March *march, const SolidCaster *caster, const Beam
 
 static void dim_by_caster(March *march, const SolidCaster *caster, const Beams *beams, float radius,
                           float *visible) {
-  float hits[BATCH];
-  if (!caster->solid->is_distance) {
+  float hits[BATCH] = {0};
+  bool is_distance = caster->solid->is_distance;
+  if (radius > 0) {
+    if (is_distance) find_blocked(march, MARCH_CONE, caster, beams, visible, hits);
+    dim_by_bundle(march, caster, beams, hits, visible);
+  } else if (is_distance) {
+    dim_by_clearance(march, caster, beams, visible);
+  } else {
     find_blocked(march, MARCH_RAY, caster, beams, visible, hits);
     for (int i = 0; i < beams->count; i += LANES)
-      store(visible + i, choose(less(load(hits + i), splat(INFINITY)), splat(0), load(visible + i)));
-  } else if (radius > 0) {
-    find_blocked(march, MARCH_CONE, caster, beams, visible, hits);
-    dim_by_bundle(march, caster, beams, hits, visible);
-  } else {
-    dim_by_clearance(march, caster, beams, visible);
+      store(visible + i,
+            choose(less(load(hits + i), splat(INFINITY)), splat(0), load(visible + i)));
   }
 }
 

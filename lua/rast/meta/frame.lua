@@ -56,7 +56,8 @@ function Frame:render(scene, camera, options) end
 
 ---One item of `frame:draw`.
 ---@class rast.Draw
----@field mesh rast.Mesh What to draw.
+---@field mesh? rast.Mesh What to draw.
+---@field sdf? rast.Sdf A solid to trace, in place of a mesh.
 ---@field material? rast.Material The default material unless given.
 ---@field matrix? rast.Mat4 From the mesh's coordinates to the world.
 ---@field depth? { test?: rast.Test, write?: boolean }|false "less" and true by default; false neither tests nor writes.

@@ -17,6 +17,7 @@ local rast = {}
 ---What `rast.node` and `add` take.
 ---@class rast.NodeOptions: rast.PlacementOptions
 ---@field mesh? rast.Mesh The geometry to draw.
+---@field sdf? rast.Sdf A solid to trace, in place of a mesh.
 ---@field material? rast.Material Unless given, that of the nearest node above that has one, or else the default.
 ---@field cast_shadow? boolean False stops it and everything below it from casting shadows.
 ---@field receive_shadow? boolean False keeps shadows off it and everything below it.

@@ -100,7 +100,7 @@ local function from_function(what, fn, options)
     info.short_src,
     info.linedefined
   )
-  return wrap(shapes.clip(leaf, low, high))
+  return wrap(shapes.clip(leaf.is_distance and leaf or shapes.rescale(leaf), low, high))
 end
 
 function sdf.new(_, fn, options) return from_function("sdf", fn, options) end
@@ -188,7 +188,8 @@ end
 -- These two take no detour that the compiler could not follow, so an sdf's function can call them.
 function methods:distance(p)
   local shape = shape_of[self] or error("sdf:distance: call it as sdf:distance(point)", 2)
-  return shapes.evaluate(shape.clips and shape.first or shape, vec3(p), call, call_leaf)
+  if shape.clips then shape = shape.first.nudges and shape.first.first or shape.first end
+  return shapes.evaluate(shape, vec3(p), call, call_leaf)
 end
 
 function methods:contains(p)

@@ -4,6 +4,7 @@ local rast = require("rast.core").public
 local vec3, min, max, abs = rast.vec3, math.min, math.max, math.abs
 
 local MAX_PARTS = 4096
+local NUDGE = 1e-4 -- as a share of the bounds
 
 ---@class rast.sdf.Shape
 ---@field low rast.Vec3
@@ -18,6 +19,7 @@ local MAX_PARTS = 4096
 ---@field first? rast.sdf.Shape
 ---@field second? rast.sdf.Shape
 ---@field move? fun(p: rast.Vec3): rast.Vec3 to the space of `first`
+---@field nudges? function[] to the points at which `finish` takes further values of `first`
 ---@field finish? function from the value of `first`, and that of `second` or else the point
 
 local shapes = {}
@@ -59,6 +61,24 @@ function shapes.clip(shape, low, high)
     return max(value, max(beyond.x, beyond.y, beyond.z))
   end
   return derive(shape, { finish = finish, low = low, high = high, slack = 1, clips = true })
+end
+
+---A function over the length of its gradient, which near the surface is about the distance. Without
+---this, whichever of two functions had the smaller numbers would hide the other's slope.
+---@return rast.sdf.Shape
+function shapes.rescale(leaf)
+  local size = (leaf.high - leaf.low):length()
+  local step, nudges = size * NUDGE, {}
+  for k, axis in ipairs { vec3(step, 0, 0), vec3(0, step, 0), vec3(0, 0, step) } do
+    nudges[k] = function(p) return p + axis end
+  end
+  local function finish(value, x, y, z)
+    return value * step / max(abs(value) * NUDGE + 1e-30, (vec3(x, y, z) - value):length())
+  end
+  return derive(
+    leaf,
+    { nudges = nudges, finish = finish, low = leaf.low, high = leaf.high, slack = 1 }
+  )
 end
 
 -- The quadratic smooth minimum, which is at most width / 4 below the plain one.
@@ -142,6 +162,13 @@ function shapes.evaluate(shape, p, call, call_leaf)
   if shape.fn then return call_leaf(shape, p) end
   local value =
     shapes.evaluate(shape.first, shape.move and call(shape.move, p) or p, call, call_leaf)
+  if shape.nudges then
+    local nearby = {}
+    for k, nudge in ipairs(shape.nudges) do
+      nearby[k] = call_leaf(shape.first, call(nudge, p))
+    end
+    return call(shape.finish, value, table.unpack(nearby))
+  end
   return call(
     shape.finish,
     value,
