@@ -26,6 +26,13 @@ static void get_texture_count(lua_State *L, const Access *access) {
   lua_pushinteger(L, map ? map->layer_count : 0);
 }
 
+static void get_reused(lua_State *L, const Access *access) {
+  const ShadowMap *map = ((const Shadow *)access->target)->maps;
+  bool reused = map && map->layer_count > 0;
+  for (int i = 0; reused && i < map->layer_count; i++) reused = map->layers[i].reused;
+  lua_pushboolean(L, reused);
+}
+
 #define SIZE FIELD(Shadow, size, INTEGER), .low = MIN_MAP_SIZE, .high = MAX_MAP_SIZE
 #define FILTER FIELD(Shadow, filter, CHOICE), .names = FILTERS
 #define BIAS FIELD(Shadow, bias, NUMBER), .optional = true
@@ -42,6 +49,7 @@ static const Field FIELDS[] = {
     {METHOD},
     {SAMPLES},
     CUSTOM("texture_count", get_texture_count, set_nothing),
+    CUSTOM("reused", get_reused, set_nothing),
     {0}};
 
 static Shadow *push_shadow(lua_State *L, Technique technique) {

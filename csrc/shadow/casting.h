@@ -46,7 +46,8 @@ int casting_add_to_tiles(const Casting *casting, TileShadow shadow);
 
 // As a mesh; shadow/solids.h sees to the solids.
 static inline bool casts_shadow(const Lineup *lineup, size_t draw) {
-  return lineup->draws[draw].cast_shadow && !lineup->draws[draw].solid && has_substance(appearance_at(lineup, draw));
+  return lineup->draws[draw].cast_shadow && !lineup->draws[draw].solid &&
+         has_substance(appearance_at(lineup, draw));
 }
 
 bool cast_map(const Casting *casting, Error *error);

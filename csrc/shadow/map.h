@@ -28,6 +28,7 @@ typedef struct Layer {
   Level levels[SOFT_LEVELS];
   float *coarse; // the memory of all levels but the first
   bool has_levels;
+  bool reused;       // by the last render
   float highest;     // of all its depths
   DepthRange *cells; // for each CELL × CELL texels; then for those and their eight neighbours
   int cell_columns, cell_rows;

@@ -1,14 +1,14 @@
 #include "shadow/map_fit.h"
 
 #include "math/polytope.h"
+#include "shadow/shadow.h"
 
 enum {
   BORDER = 5,           // texels around what a chart must show, for the filter
   DEPTH_RATIO = 3,      // of a cascade's far end to its near one
-  LEAST_COARSENED = 512 // texels a side
+  USUAL_SIZE = 2048,    // texels a side
+  LEAST_COARSENED = 512 // likewise
 };
-
-#define PIXELS_A_TEXEL 2.0
 
 // One face under one camera. Points are in the renderer's space.
 typedef struct Fitting {
@@ -131,13 +131,14 @@ static bool sight(const Fitting *fitting, double from, double to, Sighting *sigh
   return count > 0;
 }
 
-// The least that one of the camera's pixels covers of the face.
+// What the nearest of the camera's pixels covers of the face.
 static double pixel_on_face(const Fitting *fitting, const Sighting *sighting) {
   Vec3 down = row_of(&fitting->camera->to_screen, 1);
   Vec3 ahead = vec3_normalize(row_of(&fitting->camera->to_screen, 3));
   down = vec3_sub(down, vec3_scale(ahead, vec3_dot(down, ahead)));
+  double mean_w = box_center(sighting->on_face).z;
   double pixel = sighting->near * SUBPIXELS / vec3_length(down);
-  return fitting->survey->perspective ? pixel / sighting->on_face.high.z : pixel;
+  return fitting->survey->perspective ? pixel / mean_w : pixel;
 }
 
 static Box overlap(Box a, Box b) { return (Box){vec3_max(a.low, b.low), vec3_min(a.high, b.high)}; }
@@ -145,12 +146,19 @@ static Box overlap(Box a, Box b) { return (Box){vec3_max(a.low, b.low), vec3_min
 // A chart that follows the camera moves in strides, so that it can be reused in between.
 static int stride_of(const Fitting *fitting) { return (fitting->size + 15) / 16; }
 
-// How many times to double the whole face's texel. Texels finer than pixels would be wasted.
+// How many of the nearest pixels a texel may cover. A filter hides the steps between texels, and
+// whoever asks for a large map wants sharper shadows.
+static double pixels_a_texel(const Fitting *fitting) {
+  bool hard = fitting->survey->light->shadow->filter == MAP_HARD;
+  return (hard ? 1 : 2.8) * lesser(1, (double)USUAL_SIZE / fitting->size);
+}
+
+// How many times to double the whole face's texel. Texels much finer than pixels would be wasted.
 static double find_doublings(const Fitting *fitting, const Sighting *sighting, Box needed) {
   double room = larger(fitting->size - 2 * (BORDER + stride_of(fitting)), 1);
   double fitted = lesser(0, ceil(log2(widest(needed) / room / fitting->whole_texel)));
-  double seen =
-      floor(log2(PIXELS_A_TEXEL * pixel_on_face(fitting, sighting) / fitting->whole_texel));
+  double seen = floor(
+      log2(pixels_a_texel(fitting) * pixel_on_face(fitting, sighting) / fitting->whole_texel));
   double coarsest = fitted + larger(0, floor(log2((double)fitting->size / LEAST_COARSENED)));
   return larger(-30, larger(fitted, lesser(coarsest, seen)));
 }

@@ -95,9 +95,9 @@ static bool same_chart(const Chart *a, const Chart *b) {
 
 bool layer_draw(Layer *layer, const Chart *chart, const Survey *survey, Job job, Bins *bins,
                 Error *error) {
-  if (layer->fingerprint && layer->fingerprint == survey->fingerprint &&
-      same_chart(&layer->chart, chart))
-    return true;
+  layer->reused = layer->fingerprint && layer->fingerprint == survey->fingerprint &&
+                  same_chart(&layer->chart, chart);
+  if (layer->reused) return true;
   View view = chart_view(chart, job.lineup->origin);
   layer->fingerprint = 0;
   layer->has_levels = false;

@@ -58,15 +58,24 @@ INLINE Mask is_on(const Layer *layer, const Receiver *at, float margin) {
          greater(at->y, splat(margin)) & less(at->y, splat((float)level->height - margin));
 }
 
-// The depths that the lanes' filters may read. Neighbouring fragments nearly always lie around
-// one cell, which spares a gather; if they do not, the range is all that there can be.
-INLINE DepthRange range_around(const Layer *layer, const Receiver *at, Mask lanes) {
+// Bounds on the depths that each lane's filter may read. Neighbouring fragments nearly always lie
+// around one cell, which spares a gather.
+INLINE void find_range(const Layer *layer, const Receiver *at, Mask lanes, Floats *low,
+                       Floats *high) {
+  const DepthRange *cells = layer->cells + (size_t)layer->cell_rows * layer->cell_columns;
   int lane = __builtin_ctz(mask_bits(lanes));
-  int column = (int)at->x[lane] >> CELL_BITS, row = (int)at->y[lane] >> CELL_BITS;
+  Ints columns = truncate_to_ints(at->x) >> CELL_BITS, rows = truncate_to_ints(at->y) >> CELL_BITS;
+  int column = columns[lane], row = rows[lane];
   Floats away = maximum(absolute(at->x - ((float)column + 0.5F) * CELL),
                         absolute(at->y - ((float)row + 0.5F) * CELL));
-  if (any(lanes & greater(away, splat(1.5F * CELL - FILTER_REACH)))) return (DepthRange){0, 1};
-  return layer->cells[(layer->cell_rows + row) * layer->cell_columns + column];
+  if (any(lanes & greater(away, splat(1.5F * CELL - FILTER_REACH)))) {
+    Ints index = choose_ints(lanes, rows, splat_int(0)) * layer->cell_columns +
+                 choose_ints(lanes, columns, splat_int(0));
+    *low = splat(0), *high = gather(&cells->high, index * 2);
+    return;
+  }
+  DepthRange range = cells[row * layer->cell_columns + column];
+  *low = splat(range.low), *high = splat(range.high);
 }
 
 INLINE Mask is_above(Floats stored, Floats plane) {
@@ -77,8 +86,8 @@ INLINE Mask is_above(Floats stored, Floats plane) {
 INLINE Ints locate(const Level *level, Floats x, Floats y, Mask lanes, Floats past[2]) {
   Floats column = round_down(x), row = round_down(y);
   past[0] = x - column, past[1] = y - row;
-  Ints index = truncate_to_ints(row) * level->stride + truncate_to_ints(column);
-  return choose_ints(lanes, index, splat_int(0));
+  return truncate_to_ints(choose(lanes, row, splat(0))) * level->stride +
+         truncate_to_ints(choose(lanes, column, splat(0)));
 }
 
 INLINE Floats nearest_texel(const Level *level, const Receiver *at, Mask lanes) {
@@ -131,15 +140,16 @@ INLINE Floats sharp_shadow(const ShadowMap *map, const Layer *layer, Floats3 poi
   project(layer, point, perspective, &at);
   lanes &= is_on(layer, &at, 0);
   if (!any(lanes)) return splat(0);
-  DepthRange range = range_around(layer, &at, lanes);
-  if (range.high == 0) return splat(0);
+  Floats low, high;
+  find_range(layer, &at, lanes, &low, &high);
+  if (!any(lanes & greater(high, splat(0)))) return splat(0);
   at = receive(map, layer, point, normal, perspective);
   drop_plane(map, layer, &at);
   lanes &= is_on(layer, &at, 2);
   Floats tilt = (absolute(at.slope_x) + absolute(at.slope_y)) * 2.125F;
-  if (!any(lanes & is_above(splat(range.high), at.depth - tilt))) return splat(0);
+  if (!any(lanes & is_above(high, at.depth - tilt))) return splat(0);
   Floats hidden = splat(1);
-  if (any(lanes & mask_not(is_above(splat(range.low), at.depth + tilt))))
+  if (any(lanes & mask_not(is_above(low, at.depth + tilt))))
     hidden = map->filter == MAP_HARD ? nearest_texel(layer->levels, &at, lanes)
                                      : filtered_texels(layer->levels, &at, lanes);
   return choose(lanes, hidden, splat(0));
@@ -150,9 +160,13 @@ static Floats any_sharp_shadow(const ShadowMap *map, const Layer *layer, Floats3
   return sharp_shadow(map, layer, point, normal, lanes, map->perspective);
 }
 
-static Floats penumbra(const ShadowMap *map, const Layer *layer, Floats3 point, Floats3 normal,
+// A wide filter spans many triangles, so it follows the smooth normal where that is a fair one.
+static Floats penumbra(const ShadowMap *map, const Layer *layer, const Fragments *fragments, int i,
                        Mask lanes) {
-  Receiver at = receive(map, layer, point, normal, map->perspective);
+  Floats3 point = column3(fragments, SLOT_POSITION, i), smooth = column3(fragments, SLOT_NORMAL, i);
+  Floats3 normal = column3(fragments, SLOT_FACE_NORMAL, i);
+  smooth = choose3(greater(dot3(smooth, normal), splat(0.9F)), smooth, normal);
+  Receiver at = receive(map, layer, point, smooth, map->perspective);
   Floats headroom = layer->highest - at.depth, sharp;
   for (int axis = 0; axis < 3 && !map->perspective; axis++)
     headroom =
@@ -160,7 +174,7 @@ static Floats penumbra(const ShadowMap *map, const Layer *layer, Floats3 point, 
   Floats hidden = WIDE(soft_shadow)(layer, &at, headroom, map->perspective, lanes, &sharp);
   lanes &= greater(sharp, splat(0));
   if (!any(lanes)) return hidden;
-  return mul_add(any_sharp_shadow(map, layer, point, normal, lanes), sharp, hidden);
+  return mix(hidden, maximum(any_sharp_shadow(map, layer, point, normal, lanes), hidden), sharp);
 }
 
 // The face of the cube that each fragment lies on. Returns a bit for each face in use.
@@ -205,7 +219,7 @@ INLINE void darken(const ShadowMap *map, const Layer *layer, const Fragments *fr
       lanes &= equal_ints(load_ints(faces + i), splat_int(layer->face));
     if (!any(lanes)) continue;
     Floats3 normal = column3(fragments, SLOT_FACE_NORMAL, i);
-    Floats hidden = soft ? penumbra(map, layer, point, normal, lanes)
+    Floats hidden = soft ? penumbra(map, layer, fragments, i, lanes)
                          : sharp_shadow(map, layer, point, normal, lanes, perspective);
     store(visible + i, maximum(mul_add(hidden, -share, load(visible + i)), splat(0)));
   }

@@ -18,6 +18,6 @@ INLINE Floats row_at(const float row[4], Floats3 p) {
 }
 
 // The share of a light with a radius that is hidden, with no blocker more than `headroom` above
-// in depth. `sharp` gets the share of the answer that is left to a filter of the finest texels.
+// in depth. `sharp` gets how far a filter of the finest texels should count, where that is darker.
 Floats WIDE(soft_shadow)(const Layer *layer, const Receiver *receiver, Floats headroom,
                          bool perspective, Mask wanted, Floats *sharp);

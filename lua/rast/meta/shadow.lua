@@ -28,6 +28,7 @@ local rast = {}
 ---@class rast.Shadow: rast.ShadowMapOptions, rast.PlanarShadowOptions, rast.ShadowVolumeOptions, rast.AreaShadowOptions
 ---@field technique "map"|"texture"|"planar"|"volume"|"area" The constructor that made it.
 ---@field texture_count integer How many pictures the last render took: one for each cascade of each direction in which the light looks.
+---@field reused boolean Whether the last render found all of those pictures still good.
 local Shadow = {}
 
 ---What the light saw in the last render, `size` a side: for a map, depths from black (near) to
