@@ -1,9 +1,10 @@
 -- Surfaces given by equations: traced directly (back row), and meshed on a coarse grid (front row).
 local rast = require "rast"
 
+-- The cube root of (x² + 9z²/4 + y² - 1)³ = (x² + 9z²/80) y³, which has no slope at its waist.
 local function heart(p)
   local x, y, z = (p * 1.3):unpack()
-  return (x ^ 2 + 2.25 * z ^ 2 + y ^ 2 - 1) ^ 3 - (x ^ 2 + 0.1125 * z ^ 2) * y ^ 3
+  return x ^ 2 + 2.25 * z ^ 2 + y ^ 2 - 1 - (x ^ 2 + 0.1125 * z ^ 2) ^ (1 / 3) * y
 end
 
 local function tangle(p)

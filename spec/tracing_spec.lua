@@ -253,13 +253,15 @@ describe("a traced solid", function()
       [[
       local rast = require "rast"
       local scene = rast.scene()
-      local lumps = rast.implicit(function(p) return rast.noise(p * 2) end, { bounds = { { 1, -1, -1 }, { 2, 1, 1 } } })
+      local bounds = { { 1, -1, -1 }, { 2, 1, 1 } }
+      local lumps = rast.implicit(function(p) return rast.noise(p * 2) end, { bounds = bounds })
       scene:add { sdf = rast.sdf.mandelbulb() }
       scene:add { sdf = lumps, material = rast.material { opacity = 0.7 } }
       scene:add(rast.light.directional { direction = { 2, -1, -1 }, shadow = true })
       scene:add(rast.light.point { position = { 0, 3, 3 }, radius = 0.3, shadow = true })
       local pixels = rast.framebuffer(70, 41):render(scene):pixels()
-      io.write(table.concat({ pixels:byte(1, -1) }, " "), table.concat(lumps:mesh({ resolution = 9 }):get "positions"))
+      io.write(table.concat({ pixels:byte(1, -1) }, " "))
+      io.write(table.concat(lumps:mesh({ resolution = 9 }):get "positions"))
     ]]
     )
     local function output(...)

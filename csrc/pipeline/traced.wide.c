@@ -23,16 +23,16 @@ enum {
 #define SMOOTH_WITHIN 0.3F
 
 typedef struct Tracing {
+  March march;
+  Floats samples[TILE_BLOCKS * MAX_SAMPLES];
   Desk *desk;
   Tile *tile;
   Sight sight;
-  March march;
   float starts[SQUARE_COLUMNS * SQUARE_ROWS + MAX_LANES]; // infinite where a cone met nothing
   // By surveyed pixel. `depths` holds distances at first, and ends with 0 for a miss.
   float depths[SURVEYED + MAX_LANES], clear[SURVEYED + MAX_LANES];
   float tolerances[SURVEYED + MAX_LANES]; // in depth; negative where each sample must be traced
   uint16_t smooth[TILE_BLOCKS], rough[TILE_BLOCKS]; // lanes
-  Floats samples[TILE_BLOCKS * MAX_SAMPLES];
 } Tracing;
 
 static void fill(float *values, int count, float value) {

@@ -11,6 +11,7 @@ typedef struct Places {
 
 // The fragments of one solid. Its own columns start at 0, and those of the batch at `first`.
 typedef struct Run {
+  Points points, normals;
   Desk *desk;
   const Instance *instance;
   const Places *places;
@@ -18,7 +19,6 @@ typedef struct Run {
   int first, count;
   Sight sight;
   float rows[3][4];
-  Points points, normals;
 } Run;
 
 // The samples of a pixel are balanced about its centre, so a fragment that has them all takes
@@ -49,10 +49,11 @@ static void place_span(const Desk *desk, const Span *span, Places *places, int f
 static void place_fragments(const Desk *desk, Places *places) {
   const Queue *queue = &desk->queue;
   int count = 0;
-  for (const Span *span = queue->spans; span < queue->spans + queue->span_count; span++) {
+  const Span *span = queue->spans;
+  do {
     place_span(desk, span, places, count);
     count += __builtin_popcount(span->lanes);
-  }
+  } while (++span < queue->spans + queue->span_count);
   store(places->x.at + count, splat(places->x.at[count - 1]));
   store(places->y.at + count, splat(places->y.at[count - 1]));
   store(places->depth.at + count, splat(places->depth.at[count - 1]));

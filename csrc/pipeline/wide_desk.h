@@ -79,6 +79,7 @@ enum { REMEMBERED_TRIANGLES = 4 };
 struct Desk {
   const Job *job;
   Worker *worker;
+  const Floats *traced_depths; // of the solid being shaded: `depths`, unless it is reported
   Blend blend;
   float cutoff;
   Tile tile;
@@ -90,7 +91,6 @@ struct Desk {
   Shading shading;
   Floats depths[TILE_BLOCKS * MAX_SAMPLES];
   Ints ids[TILE_BLOCKS * MAX_SAMPLES], counts[TILE_BLOCKS * MAX_SAMPLES];
-  const Floats *traced_depths; // of the solid being shaded: `depths`, unless it is reported
   Canvas canvas;
   Link links[TILE_PIXELS * MAX_SAMPLES + 1];
   Chain chains[TILE_PIXELS * MAX_SAMPLES + 1];

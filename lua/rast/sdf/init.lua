@@ -1,4 +1,4 @@
--- rast.sdf and rast.implicit: checks their arguments, and wraps shapes as the userdata that nodes take.
+-- rast.sdf and rast.implicit: checks their arguments, and wraps shapes as userdata for nodes.
 local core = require "rast.core"
 local primitives = require "rast.sdf.primitives"
 local shapes = require "rast.sdf.shapes"
@@ -142,7 +142,7 @@ function sdf.mandelbulb(power)
   return wrap(primitives.mandelbulb(check_number(power or 8, 2, 16, "sdf.mandelbulb: the power")))
 end
 
----Gives the solid its program, compiled for what it captures now, with its uniforms as they are now.
+---Gives the solid its program, for what it captures and its uniforms as they are now.
 ---@param solid rast.Sdf
 function sdf.refresh(solid)
   programs[solid] = programs[solid] or require "rast.sdf.program"(shape_of[solid])

@@ -1,4 +1,4 @@
--- The tree behind an sdf: functions at its leaves, and operations above them. A shape never changes.
+-- The tree behind an sdf: functions at its leaves and operations above. A shape never changes.
 local rast = require("rast.core").public
 
 local vec3, min, max, abs = rast.vec3, math.min, math.max, math.abs
