@@ -13,6 +13,12 @@ describe("a shader's arithmetic", function()
   agrees("takes remainders by a varying number", function(x, y) return x % (y + 0.125) end)
   agrees("has powers", function(x, y) return vec3(x ^ 3, 2 ^ y, (y + 2) ^ -1.5 + y ^ 0) end)
   agrees("raises negative numbers", function(x, y) return vec3(y ^ x, y ^ 0.5, (-2) ^ x) end)
+  agrees(
+    "clamps NaN to the low end",
+    function(x, y)
+      return vec3(rast.clamp(y / x * x, 0, 1), rast.smoothstep(1, 1, y), math.max(y / x * x, 0))
+    end
+  )
   agrees("has infinities and NaN", function(x, y) return vec3(1 / x, y / x, math.sqrt(y)) end)
   agrees("finds NaN unequal to all", function(x, y)
     local z = y / x * x

@@ -154,10 +154,10 @@ enum {
   X(max_mul, vvs, maximum(b *c, a))                                                                \
   X(add_max, vss, maximum(c, a + b))                                                               \
   X(overlap, vvss, maximum(d, c - absolute(a - b)))                                                \
-  X(ramp, vssss, minimum(e, maximum(d, (a + b) * c)))                                              \
-  X(mul_add_clamp, vssss, minimum(e, maximum(d, mul_add(a, b, c))))                                \
+  X(ramp, vssss, minimum(e, maximum((a + b) * c, d)))                                              \
+  X(mul_add_clamp, vssss, minimum(e, maximum(mul_add(a, b, c), d)))                                \
   X(fract, v, a - round_down(a))                                                                   \
-  X(clamp, vss, minimum(c, maximum(b, a)))                                                         \
+  X(clamp, vss, minimum(c, maximum(a, b)))                                                         \
   X(ease, v, a *a *mul_add(a, splat(-2), splat(3)))                                                \
   X(sin_add, vs, sine(a + b))                                                                      \
   X(cos_add, vs, cosine(a + b))                                                                    \
@@ -186,8 +186,8 @@ enum {
   FUSED_INSTRUCTIONS(SHAPED)                                                                       \
   NARROWING_INSTRUCTIONS(SHAPED)                                                                   \
   FLOW_INSTRUCTIONS(SPECIAL)                                                                       \
-  LOOP_INSTRUCTIONS(SPECIAL) TEST_INSTRUCTIONS(SPECIAL) DATA_INSTRUCTIONS(SPECIAL)                 \
-      CALL_INSTRUCTIONS(SPECIAL)
+  LOOP_INSTRUCTIONS(SPECIAL)                                                                       \
+  TEST_INSTRUCTIONS(SPECIAL) DATA_INSTRUCTIONS(SPECIAL) CALL_INSTRUCTIONS(SPECIAL)
 
 // "add:" for scalars, "add:vs" and so on, "stop"; ends with NULL.
 extern const char *const INSTRUCTION_NAMES[];

@@ -92,7 +92,8 @@ local function by_component(name, arity, formula)
   end)
 end
 
-local function clamp(x, low, high) return ops.min(ops.max(x, low), high) end
+-- NaN becomes `low`.
+local function clamp(x, low, high) return ops.min(ops.max(low, x), high) end
 
 by_component("mix", 3, function(a, b, t) return a * (1 - t) + b * t end)
 by_component("clamp", 3, clamp)
