@@ -107,11 +107,18 @@ static int unpack(lua_State *L) {
   return size * size;
 }
 
-static int inverse(lua_State *L) {
+// For rast's Lua files: nil for a singular matrix, where a pcall would hide other errors too.
+static int try_inverse(lua_State *L) {
   Matrix matrix = self(L);
-  if (!mat4_invert(&matrix.full, &matrix.full))
-    raise_message(L, "mat%d: a singular matrix has no inverse", matrix.size);
-  return give(L, matrix.size, matrix.full);
+  if (mat4_invert(&matrix.full, &matrix.full)) return give(L, matrix.size, matrix.full);
+  lua_pushnil(L);
+  return 1;
+}
+
+static int inverse(lua_State *L) {
+  try_inverse(L);
+  if (lua_isnil(L, -1)) raise_message(L, "mat%d: a singular matrix has no inverse", self(L).size);
+  return 1;
 }
 
 static int transpose(lua_State *L) {
@@ -335,4 +342,5 @@ void open_matrices(lua_State *L) {
   register_type(L, &MAT4_TYPE);
   add_family(L, "mat3", construct3, in_plane);
   add_family(L, "mat4", construct4, in_space);
+  add_internal_functions(L, (luaL_Reg[]){{"try_inverse", try_inverse}, {NULL, NULL}});
 }

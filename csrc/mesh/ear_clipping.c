@@ -165,8 +165,6 @@ static void cut(Clipping *clipping, uint32_t v) {
   clipping->ring[before].after = after;
   clipping->ring[after].before = before;
   clipping->remaining--;
-  if (clipping->error && clipping->remaining % POLL == 0 && !may_continue(clipping->error))
-    clipping->steps_left = 0;
   clipping->survivor = after;
   stop_blocking(clipping, v);
   enqueue(clipping, before);
@@ -174,7 +172,9 @@ static void cut(Clipping *clipping, uint32_t v) {
 }
 
 static void drain_queue(Clipping *clipping) {
-  while (clipping->head != NONE && clipping->remaining > 2) {
+  for (uint32_t turns = 1; clipping->head != NONE && clipping->remaining > 2; turns++) {
+    if (turns % POLL == 0 && clipping->error && !may_continue(clipping->error))
+      clipping->steps_left = 0;
     uint32_t v = clipping->head;
     clipping->head = clipping->ring[v].behind;
     clipping->ring[v].queued = false;

@@ -1,6 +1,5 @@
 -- A node's skin and morph targets. The node shows a private copy of its mesh, which each pose
 -- rewrites in place.
-local Space = require "rast.pose.space"
 local core = require "rast.core"
 
 ---@class rast.Skin
@@ -65,7 +64,7 @@ end
 function Deformer:rebound_skin()
   local inverse_binds = {}
   for i, inverse_bind in ipairs(self.skin.inverse_binds) do
-    local undo = self.joint_matrices[i] and Space.inverse_of(self.joint_matrices[i])
+    local undo = self.joint_matrices[i] and core.try_inverse(self.joint_matrices[i])
     inverse_binds[i] = undo and inverse_bind * undo or inverse_bind
   end
   return { joints = self.skin.joints, inverse_binds = inverse_binds }

@@ -1,5 +1,6 @@
 -- Where nodes and joints are, for the length of one pose. All is relative to the model's root, so
 -- how the model is placed, even at a scale of zero, cannot change its shape.
+local core = require "rast.core"
 local rast = require "rast"
 
 ---@class rast.PoseSpace
@@ -15,13 +16,6 @@ function Space.new(root)
   return setmetatable({ root = root, matrices = { [root] = rast.mat4() }, skins = {} }, Space)
 end
 
----@param matrix rast.Mat4
----@return rast.Mat4?
-function Space.inverse_of(matrix)
-  local invertible, inverse = pcall(matrix.inverse, matrix)
-  return invertible and inverse or nil
-end
-
 ---@param node rast.Node
 ---@return rast.Mat4
 function Space:matrix_of(node)
@@ -29,7 +23,7 @@ function Space:matrix_of(node)
   if matrix then return matrix end
   local parent = node.parent
   local above = parent and self:matrix_of(parent)
-    or Space.inverse_of(self.root:world_matrix()) -- a joint was moved out of the model
+    or core.try_inverse(self.root:world_matrix()) -- a joint was moved out of the model
     or rast.mat4()
   matrix = above * node.matrix
   self.matrices[node] = matrix
@@ -43,7 +37,7 @@ end
 function Space:joint_matrices(skin, node)
   local place, known = self:matrix_of(node), self.skins[skin]
   if known and known.place == place then return known.joints end
-  local inverse, joints = Space.inverse_of(place), {}
+  local inverse, joints = core.try_inverse(place), {}
   if not inverse then return nil end
   for i, joint in ipairs(skin.joints) do
     joints[i] = inverse * self:matrix_of(joint) * skin.inverse_binds[i]

@@ -167,11 +167,8 @@ function methods:transform(matrix)
   if core.type_of(matrix) ~= "mat4" then
     fail("sdf:transform: expected a mat4, got %s", describe(matrix))
   end
-  local invertible, inverse = pcall(matrix.inverse, matrix)
-  if
-    not (invertible and inverse)
-    or matrix:transpose() * rast.vec4(0, 0, 0, 1) ~= rast.vec4(0, 0, 0, 1)
-  then
+  local inverse = core.try_inverse(matrix)
+  if not inverse or matrix:transpose() * rast.vec4(0, 0, 0, 1) ~= rast.vec4(0, 0, 0, 1) then
     fail "sdf:transform: the matrix must have an inverse, and no perspective"
   end
   return wrap(shapes.transform(shape, matrix, inverse))
