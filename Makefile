@@ -2,6 +2,7 @@
 # make demo       renders demo.png          make bench [MODEL=...]    times rast beside llvmpipe
 # make install    without LuaRocks          make lint, make format    check and format the code
 # make rock       packs a source rock       make reference, gallery   remake those parts of docs/
+# make fuzz       fuzzes the file readers   make hashes               records each feature's hash
 #
 # Only `demo` and `test` install system packages. LuaRocks overrides the variables set with ?=.
 BUILD ?= build
@@ -38,7 +39,7 @@ CORE = $(BUILD)/rast/core.so
 WINDOW = $(if $(SDL_LIBS),$(BUILD)/rast/sdl.so)
 
 .PHONY: all parallel install rock demo test gallery reference bench bench-tools clean
-.PHONY: fuzz lint lint-c lint-lua lint-types format
+.PHONY: fuzz hashes lint lint-c lint-lua lint-types format
 all: $(CORE) $(WINDOW)
 
 # `all` on $(JOBS) cores, unless make was given a -j of its own.
@@ -102,6 +103,11 @@ test:
 	@$(SET_UP) test
 	@$(MAKE) $(IN_PARALLEL) all $(HOST)
 	@$(IN_TREE) $(RUNNER) $(LUA) tools/busted.lua $(SPECS)
+
+# After a change that is meant to alter results; see spec/hashes_spec.lua.
+hashes: parallel
+	$(IN_TREE) $(LUA) spec/support/hashes.lua >$(BUILD)/hashes.txt
+	cp $(BUILD)/hashes.txt spec/fixtures/hashes.txt
 
 gallery: parallel
 	$(IN_TREE) $(LUA) tools/gallery.lua $(sort $(wildcard examples/*.lua))
