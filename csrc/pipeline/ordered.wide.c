@@ -66,14 +66,6 @@ static void cut_coverage(Desk *desk, const Bins *bins, Coverage *coverage, float
   WIDE(queue_flush)(desk);
 }
 
-INLINE void drop_hidden(const Desk *desk, Coverage *coverage, int samples) {
-  for (int entry = 0, count = coverage->count; entry < count; entry++) {
-    const Floats *stored = desk->depths + (size_t)coverage->blocks[entry].block * samples;
-    for (int s = 0, at = entry * samples; s < samples; s++, at++)
-      coverage->lanes[at] &= mask_bits(greater(coverage->depths[at], stored[s]));
-  }
-}
-
 static float solid_cutoff(const Appearance *appearance, Solidity solidity) {
   if (!isnan(appearance->material->alpha_cutoff)) return (float)appearance->material->alpha_cutoff;
   if (!appearance->varying_alpha) return -INFINITY;
@@ -81,7 +73,7 @@ static float solid_cutoff(const Appearance *appearance, Solidity solidity) {
 }
 
 INLINE void draw_cut_outs(Desk *desk, Coverage *coverage, int samples) {
-  drop_hidden(desk, coverage, samples);
+
   cut_coverage(desk, desk->job->opaque, coverage,
                solid_cutoff(&group_of(desk, coverage)->appearance, desk->job->solidity));
   Buffers buffers = buffers_of(&desk->tile);
@@ -146,12 +138,13 @@ static void test_coverage(Desk *desk, const DrawState *state, Coverage *coverage
   }
 }
 
-INLINE void draw_in_order(Desk *desk, Coverage *coverage, int samples) {
+void WIDE(take_in_order)(void *context, Coverage *coverage) {
+  Desk *desk = context;
   const Job *job = desk->job;
   const Group *group = group_of(desk, coverage);
   const Instance *instance = coverage->item->owner;
   const DrawState *state = job->in_order ? instance->draw->state : &TRANSLUCENT;
-  if (!job->in_order) drop_hidden(desk, coverage, samples);
+
   if (group->appearance.cuts)
     cut_coverage(desk, job->ordered, coverage, (float)group->appearance.material->alpha_cutoff);
   if (job->in_order) test_coverage(desk, state, coverage);
@@ -160,13 +153,4 @@ INLINE void draw_in_order(Desk *desk, Coverage *coverage, int samples) {
   WIDE(queue_begin)(desk, job->ordered, group, WIDE(drain_to_canvas));
   desk->blend = state->blend;
   queue_coverage(desk, coverage);
-}
-
-void WIDE(take_in_order)(void *context, Coverage *coverage) {
-  Desk *desk = context;
-  if (desk->tile.samples == 1) {
-    draw_in_order(desk, coverage, 1);
-  } else {
-    draw_in_order(desk, coverage, desk->tile.samples);
-  }
 }

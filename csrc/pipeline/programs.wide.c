@@ -18,6 +18,7 @@ static Desk *sit_down(const Job *job, Worker *worker, int index) {
   Tile *tile = &desk->tile;
   tile->depths = desk->depths, tile->ids = desk->ids, tile->counts = desk->counts;
   tile->context = desk;
+  tile->reports_hidden = false;
   WIDE(tile_move)(tile, job->view, index);
   return desk;
 }
@@ -65,6 +66,7 @@ static void draw_tile_shadow(Desk *desk, const TileShadow *shadow, uint16_t *sha
 static void draw_ordered(Desk *desk) {
   if (desk->job->in_order) clear(desk, desk->counts, 0);
   desk->tile.listener = WIDE(take_in_order);
+  desk->tile.reports_hidden = desk->job->in_order;
   WIDE(tile_rasterize)(&desk->tile, desk->job->ordered, REPORT);
   WIDE(queue_flush)(desk);
 }

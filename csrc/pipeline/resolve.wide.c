@@ -2,14 +2,22 @@
 #include "image/wide_encode.h"
 #include "pipeline/wide_desk.h"
 
+// One row of as many blocks as make a whole vector of pixels.
+INLINE Ints row_of_blocks(const Ints *blocks, int row) {
+  const float *first = (const float *)blocks;
+  Ints places = lane_rows() * LANES + lane_columns() + row * BLOCK_WIDTH;
+  if (LANES == BLOCK_WIDTH) return *blocks;
+  return (Ints)(LANES == 16 ? lookup64(first, places) : lookup16(first, places));
+}
+
 void WIDE(store_block_row)(const Ints *blocks, int width, int rows, void *to, size_t stride) {
   enum { PIECE = BLOCK_WIDTH * sizeof(uint32_t) };
   for (size_t row = 0; row < BLOCK_HEIGHT && (int)row < rows; row++) {
     char *line = (char *)to + row * stride * sizeof(uint32_t);
     const char *from = (const char *)blocks + row * PIECE;
     if (width == TILE_WIDTH) {
-      UNROLL for (size_t k = 0; k < BLOCK_COLUMNS; k++) {
-        memcpy(line + k * PIECE, from + k * sizeof(Ints), PIECE);
+      UNROLL for (size_t k = 0; k < BLOCK_COLUMNS; k += BLOCK_HEIGHT) {
+        store_ints(line + k * PIECE, row_of_blocks(blocks + k, (int)row));
       }
       continue;
     }
@@ -101,10 +109,9 @@ INLINE void encode_blocks(Desk *desk, const float background[4], bool srgb) {
 static void store_pixels(const Desk *desk) {
   const Tile *tile = &desk->tile;
   const Target *target = &desk->job->target;
-  for (int first = 0; first < tile->block_count; first += BLOCK_COLUMNS)
-    WIDE(store_block_row)
-    (desk->canvas.pixels + first, tile->width, tile->height - block_y(first),
-     target_pixel(target, tile->x, tile->y + block_y(first)), target->stride);
+  for (int first = 0; first < tile->block_count; first += BLOCK_COLUMNS) WIDE(store_block_row)
+  (desk->canvas.pixels + first, tile->width, tile->height - block_y(first),
+   target_pixel(target, tile->x, tile->y + block_y(first)), target->stride);
 }
 
 void WIDE(canvas_resolve)(Desk *desk) {

@@ -175,7 +175,7 @@ static void cover(Tracing *tracing, Effect effect, int block, unsigned lanes, in
     Floats depth = tracing->samples[at];
     Mask inside = mask_from_bits(s >= first && s < end ? lanes : 0) & greater(depth, splat(0));
     if (effect == REPORT) {
-      covered |= report_sample(tile, tile->samples, s, inside, depth);
+      covered |= report_sample(tile, tile->samples, block, s, inside, depth);
     } else if (any(inside)) {
       affect(buffers_of(tile), effect, at, inside, depth, id);
     }

@@ -16,6 +16,7 @@ typedef struct Production {
 
 bool bins_begin(Bins *bins, const View *view, size_t count) {
   bins->view = view;
+  bins->in_order = false;
   bins->item_count = bins->chunk_count = 0;
   return RESERVE(bins->items, count);
 }
@@ -79,9 +80,12 @@ static uint32_t item_holding(const Bins *bins, size_t work) {
 static void bin_traced(const Bins *bins, BinChunk *chunk, uint32_t index) {
   const Item *item = &bins->items[index];
   const Geometry *geometry = item->geometry;
-  bins->slots[item->first_slot] =
-      (ClusterSlot){geometry->clusters->primitives, geometry->records, geometry->points,
-                    item->owner, index, .group = item->group};
+  bins->slots[item->first_slot] = (ClusterSlot){geometry->clusters->primitives,
+                                                geometry->records,
+                                                geometry->points,
+                                                item->owner,
+                                                index,
+                                                .group = item->group};
   Mat4 to_screen = mat4_multiply(&bins->view->to_screen, item->matrix);
   Box box = box_transform(geometry->box, &to_screen);
   for (int corner = 0; corner < 8; corner++) {

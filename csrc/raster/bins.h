@@ -48,7 +48,11 @@ typedef struct ClusterSlot {
   const ClusterPoints *points;
   const void *owner;
   uint32_t item, group;
-  uint16_t vertex_count, primitive_count;
+  uint8_t vertex_count, primitive_count;
+  bool reported;
+  // If it is binned whole: the pixels that it may cover, inclusive, and its greatest depth.
+  uint16_t left, top, right, bottom;
+  float nearest;
 } ClusterSlot;
 
 // In subpixels, clockwise on the screen. Only a face that is counted has a fourth corner, which
@@ -85,6 +89,7 @@ typedef struct Bins {
 
   BinChunk *chunks;
   uint32_t chunk_count;
+  bool in_order; // or else a tile may draw what is near first
 } Bins;
 
 // Makes room for `count` items, for the caller to write and count.

@@ -7,7 +7,7 @@ typedef struct ScreenCluster {
   int32_t x[CLUSTER_VERTICES], y[CLUSTER_VERTICES];
   float depth[CLUSTER_VERTICES];
   uint64_t outside; // a bit for each vertex that needs clipping
-  float left, top, right, bottom;
+  float left, top, right, bottom, nearest;
 } ScreenCluster;
 
 // What the primitives of one cluster are binned with.
@@ -37,7 +37,7 @@ static bool faces_away(const Item *item, const ClusterBounds *bounds) {
 
 static void project_cluster(const View *view, const Item *item, const ClusterPoints *points,
                             int count, ScreenCluster *screen) {
-  Floats left = splat(INFINITY), top = left, right = -left, bottom = right;
+  Floats left = splat(INFINITY), top = left, right = -left, bottom = right, nearest = right;
   screen->outside = 0;
   for (int i = 0; i < count; i += LANES) {
     Projected p = project(item, points, i);
@@ -48,7 +48,9 @@ static void project_cluster(const View *view, const Item *item, const ClusterPoi
     store(screen->depth + i, p.depth);
     left = minimum(p.x, left), right = maximum(p.x, right);
     top = minimum(p.y, top), bottom = maximum(p.y, bottom);
+    nearest = maximum(p.depth, nearest);
   }
+  screen->nearest = highest(nearest);
   float margin = item->width * SUBPIXELS / 2 + 1;
   screen->left = (lowest(left) - margin) / SUBPIXELS;
   screen->top = (lowest(top) - margin) / SUBPIXELS;
@@ -85,16 +87,20 @@ static bool is_fine_grained(const ScreenCluster *screen, const ClusterSlot *slot
   return 2 * coarse < count;
 }
 
-static void bin_whole(const View *view, BinChunk *chunk, const ScreenCluster *screen,
-                      uint32_t slot) {
-  if (screen->right < 0 || screen->bottom < 0) return;
-  int left = (int)larger(screen->left, 0) / TILE_WIDTH;
-  int top = (int)larger(screen->top, 0) / TILE_HEIGHT;
-  int right = (int)lesser(screen->right, view->width - 1) / TILE_WIDTH;
-  int bottom = (int)lesser(screen->bottom, view->height - 1) / TILE_HEIGHT;
-  for (int row = top; row <= bottom; row++)
-    for (int column = left; column <= right; column++)
-      chunk_add(chunk, row * tile_columns(view) + column, slot);
+static void bin_whole(const Bins *bins, BinChunk *chunk, const ScreenCluster *screen,
+                      uint32_t index) {
+  const View *view = bins->view;
+  if (screen->right < 0 || screen->bottom < 0 || screen->left >= (float)view->width ||
+      screen->top >= (float)view->height)
+    return;
+  ClusterSlot *slot = &bins->slots[index];
+  slot->left = (uint16_t)larger(screen->left, 0), slot->top = (uint16_t)larger(screen->top, 0);
+  slot->right = (uint16_t)lesser(screen->right, view->width - 1);
+  slot->bottom = (uint16_t)lesser(screen->bottom, view->height - 1);
+  slot->nearest = screen->nearest;
+  for (int row = slot->top / TILE_HEIGHT; row <= slot->bottom / TILE_HEIGHT; row++)
+    for (int column = slot->left / TILE_WIDTH; column <= slot->right / TILE_WIDTH; column++)
+      chunk_add(chunk, row * tile_columns(view) + column, index);
 }
 
 static ScreenPoint screen_point(const ScreenCluster *screen, uint32_t vertex) {
@@ -179,12 +185,13 @@ void WIDE(bin_clusters)(const Bins *bins, BinChunk *chunk, uint32_t item_index, 
                       item->owner,
                       item_index,
                       item->group,
-                      cluster->vertex_count,
-                      cluster->primitive_count};
+                      (uint8_t)cluster->vertex_count,
+                      (uint8_t)cluster->primitive_count,
+                      .reported = item->reported};
     ScreenCluster screen;
     project_cluster(bins->view, item, &geometry->points[index], cluster->vertex_count, &screen);
     if (is_fine_grained(&screen, &bins->slots[slot], item->width)) {
-      bin_whole(bins->view, chunk, &screen, slot);
+      bin_whole(bins, chunk, &screen, slot);
     } else {
       Binning binning = {.view = bins->view,
                          .chunk = chunk,

@@ -13,6 +13,12 @@ typedef struct Filling {
   const Deformer *deformer;
 } Filling;
 
+typedef struct Run {
+  float *records;
+  const uint32_t *sources;
+  size_t count, stride;
+} Run;
+
 static uint8_t place_group(Layout *layout, bool present, int floats) {
   if (!present) return 0;
   uint8_t offset = layout->stride;
@@ -32,29 +38,42 @@ Layout layout_for(const Mesh *mesh, bool colored, int varying_count) {
   return layout;
 }
 
-static inline const float *value_at(const Mesh *mesh, AttributeName name, uint32_t source) {
-  static const float zeros[4], ones[4] = {1, 1, 1, 1};
-  const float *values = mesh->attributes[name].values;
-  if (!values) return name == ATTRIBUTE_COLOR ? ones : zeros;
-  size_t index = mesh->kind == MESH_POINTS ? source : attribute_index(mesh, name, source);
-  return values + index * attribute_width(name);
+// Copies one attribute into a run of records. Inlining gives each width a loop of its own.
+static inline void load_values(Run run, const float *values, const uint32_t *indices, int offset,
+                               size_t width) {
+  float *record = run.records + offset;
+  for (size_t i = 0; i < run.count; i++, record += run.stride) {
+    size_t index = indices ? indices[run.sources[i]] : run.sources[i];
+    memcpy(record, values + index * width, width * sizeof(float));
+  }
 }
 
-static void load_record(const Mesh *mesh, Layout layout, uint32_t source, float *record) {
-  size_t position = mesh->kind == MESH_POINTS ? source : mesh->corners[source];
-  const float *uv = value_at(mesh, ATTRIBUTE_UV, source);
-  memcpy(record + RECORD_POSITION, mesh->positions + 3 * position, 3 * sizeof(float));
-  memcpy(record + RECORD_NORMAL, value_at(mesh, ATTRIBUTE_NORMAL, source), 3 * sizeof(float));
-  record[RECORD_U] = uv[0];
-  record[RECORD_V] = uv[1];
-  if (layout.stride == RECORD_BASE) return;
-  memset(record + RECORD_BASE, 0, (layout.stride - RECORD_BASE) * sizeof(float));
-  if (layout.color)
-    memcpy(record + layout.color, value_at(mesh, ATTRIBUTE_COLOR, source), 4 * sizeof(float));
-  if (layout.tangent)
-    memcpy(record + layout.tangent, value_at(mesh, ATTRIBUTE_TANGENT, source), 4 * sizeof(float));
-  if (layout.uv2)
-    memcpy(record + layout.uv2, value_at(mesh, ATTRIBUTE_UV2, source), 2 * sizeof(float));
+static const uint32_t *indices_of(const Mesh *mesh, const uint32_t *own) {
+  return mesh->kind == MESH_POINTS ? NULL : own ? own : mesh->corners;
+}
+
+static inline void load_attribute(Run run, const Mesh *mesh, AttributeName name, int offset) {
+  const Attribute *attribute = &mesh->attributes[name];
+  if (attribute->values)
+    load_values(run, attribute->values, indices_of(mesh, attribute->indices), offset,
+                attribute_width(name));
+}
+
+static void load_records(Run run, const Mesh *mesh, Layout layout) {
+  size_t floats = run.count * run.stride;
+  memset(run.records, 0, floats * sizeof(float));
+  load_attribute(run, mesh, ATTRIBUTE_UV, RECORD_U);
+  for (size_t at = 0; layout.has_uvs && at < floats; at += run.stride) {
+    run.records[at + RECORD_V] = run.records[at + RECORD_U + 1]; // the two lie apart in a record
+    run.records[at + RECORD_U + 1] = 0;
+  }
+  load_values(run, mesh->positions, indices_of(mesh, NULL), RECORD_POSITION, 3);
+  load_attribute(run, mesh, ATTRIBUTE_NORMAL, RECORD_NORMAL);
+  for (size_t at = layout.color; layout.color && at < floats; at += run.stride)
+    memcpy(run.records + at, (const float[]){1, 1, 1, 1}, 4 * sizeof(float));
+  load_attribute(run, mesh, ATTRIBUTE_COLOR, layout.color);
+  load_attribute(run, mesh, ATTRIBUTE_TANGENT, layout.tangent);
+  load_attribute(run, mesh, ATTRIBUTE_UV2, layout.uv2);
 }
 
 static void fill_clusters(void *context, size_t task, int worker) {
@@ -68,9 +87,8 @@ static void fill_clusters(void *context, size_t task, int worker) {
   size_t last = end < clusters->count ? clusters->list[end].first_vertex : clusters->vertex_count;
   const Deformer *deformer = filling->deformer;
   if (deformer) deformer->run(deformer->context, geometry->records, first, last, worker);
-  for (size_t vertex = first; !deformer && vertex < last; vertex++)
-    load_record(filling->mesh, geometry->layout, clusters->sources[vertex],
-                geometry->records + vertex * stride);
+  Run run = {geometry->records + first * stride, clusters->sources + first, last - first, stride};
+  if (!deformer) load_records(run, filling->mesh, geometry->layout);
   for (uint32_t index = begin; index < end; index++) WIDE_PICK(shape_cluster)(geometry, index);
 }
 

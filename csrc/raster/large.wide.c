@@ -50,7 +50,7 @@ INLINE void draw_row(Tile *tile, const LargeTriangle *t, const Edge edges[3],
       }
       Floats depth = slope + plane->at_samples[s];
       if (effect == REPORT) {
-        reported |= report_sample(tile, samples, s, inside, depth);
+        reported |= report_sample(tile, samples, block, s, inside, depth);
       } else {
         affect(buffers, effect, block * samples + s, inside, depth, id);
       }

@@ -194,7 +194,7 @@ INLINE void draw_stamps(Tile *tile, const Setup *setup, const int32_t *stamps, i
       }
       Floats depth = slope + setup->samples[s].depths[entry];
       if (effect == REPORT) {
-        reported |= report_sample(tile, samples, s, inside, depth);
+        reported |= report_sample(tile, samples, block, s, inside, depth);
       } else {
         affect(buffers, effect, block * samples + s, inside, depth, id);
       }

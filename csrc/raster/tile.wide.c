@@ -1,5 +1,7 @@
 #include "raster/wide_tile.h"
 
+enum { WORTH_SORTING = 6 }; // clusters
+
 void WIDE(tile_move)(Tile *tile, const View *view, int index) {
   tile->index = index;
   tile->x = index % tile_columns(view) * TILE_WIDTH;
@@ -23,43 +25,80 @@ static Effect begin_item(Tile *tile, const Item *item, Effect effect) {
 }
 
 // Clusters lie all over memory, and their order here is no pattern that a processor could follow.
-static void prefetch_cluster(const Bins *bins, uint32_t entry) {
-  if (entry & LARGE_ENTRY) return;
-  const ClusterSlot *slot = &bins->slots[entry];
+static void prefetch_cluster(const ClusterSlot *slot) {
   const char *points = (const char *)slot->points;
   for (size_t at = 0; at < sizeof(ClusterPoints); at += CACHE_LINE) __builtin_prefetch(points + at);
   for (int at = 0; at < CLUSTER_PRIMITIVES * 3 / 4; at += CACHE_LINE / 4)
     __builtin_prefetch(slot->primitives + at);
 }
 
-static void draw_entry(Tile *tile, const Bins *bins, const BinChunk *chunk, uint32_t entry,
-                       Effect effect) {
-  if (entry & LARGE_ENTRY) {
-    const LargeTriangle *triangle = &chunk->triangles[entry & ~LARGE_ENTRY];
-    if (bins->item_count > 0)
-      effect =
-          begin_item(tile, &bins->items[bins->slots[triangle->id >> PRIMITIVE_BITS].item], effect);
-    WIDE(draw_large_triangle)(tile, triangle, effect);
-  } else {
-    const ClusterSlot *slot = &bins->slots[entry];
-    const Item *item = &bins->items[slot->item];
-    if (item->trace) {
-      item->trace(tile->context, item, entry << PRIMITIVE_BITS, begin_item(tile, item, effect));
-      return;
-    }
-    WIDE(draw_small_cluster)
-    (tile, item, slot, entry << PRIMITIVE_BITS, begin_item(tile, item, effect));
+static void draw_visit(Tile *tile, const Bins *bins, Visit visit, Effect effect) {
+  if (bins->item_count == 0) {
+    WIDE(draw_large_triangle)(tile, visit.triangle, effect);
+    return;
+  }
+  const ClusterSlot *slot = &bins->slots[visit.slot];
+  const Item *item = &bins->items[slot->item];
+  effect = begin_item(tile, item, effect);
+  if (visit.triangle) {
+    WIDE(draw_large_triangle)(tile, visit.triangle, effect);
+  } else if (item->trace) {
+    item->trace(tile->context, item, visit.slot << PRIMITIVE_BITS, effect);
+  } else if (tile->reports_hidden || !WIDE(is_hidden)(tile, slot)) {
+    WIDE(draw_small_cluster)(tile, item, slot, visit.slot << PRIMITIVE_BITS, effect);
   }
 }
 
+static float nearest_corner(const LargeTriangle *t) {
+  double rise = 0;
+  for (int k = 1; k < 3; k++)
+    rise = larger(rise, t->depth_dx * (t->x[k] - t->x[0]) + t->depth_dy * (t->y[k] - t->y[0]));
+  return (float)lesser(t->depth + rise, 1);
+}
+
+// What is reported has been put in its best order, and stays so.
+static void measure_visits(const Bins *bins, Visit *visits, int count) {
+  for (Visit *visit = visits; visit < visits + count; visit++) {
+    const ClusterSlot *slot = &bins->slots[visit->slot];
+    visit->nearest = visit->triangle ? nearest_corner(visit->triangle) : slot->nearest;
+    if (slot->reported) visit->nearest = 0;
+  }
+}
+
+static void draw_visits(Tile *tile, const Bins *bins, Visit *visits, int count, Effect effect) {
+  Visit sorted[MAX_VISITS];
+  int clusters = 0;
+  for (int i = 0; i < count; i++) clusters += !visits[i].triangle;
+  if (clusters >= WORTH_SORTING && effect != REPORT && !bins->in_order) {
+    measure_visits(bins, visits, count);
+    WIDE(sort_near_first)(visits, count, sorted);
+    visits = sorted;
+  }
+  for (int i = 0; i < count; i++) {
+    if (i + 1 < count && !visits[i + 1].triangle)
+      prefetch_cluster(&bins->slots[visits[i + 1].slot]);
+    draw_visit(tile, bins, visits[i], effect);
+  }
+}
+
+static Visit visit_for(const BinChunk *chunk, uint32_t entry) {
+  if (!(entry & LARGE_ENTRY)) return (Visit){.slot = entry};
+  const LargeTriangle *triangle = &chunk->triangles[entry & ~LARGE_ENTRY];
+  return (Visit){triangle, triangle->id >> PRIMITIVE_BITS, 0};
+}
+
 void WIDE(tile_rasterize)(Tile *tile, const Bins *bins, Effect effect) {
+  Visit visits[MAX_VISITS];
+  int count = 0;
   for (const BinChunk *chunk = bins->chunks; chunk && chunk < bins->chunks + bins->chunk_count;
        chunk++) {
-    uint32_t end = chunk->starts[tile->index + 1];
-    for (uint32_t i = chunk->starts[tile->index]; i < end; i++) {
-      if (i + 1 < end) prefetch_cluster(bins, chunk->entries[i + 1]);
-      draw_entry(tile, bins, chunk, chunk->entries[i], effect);
+    for (uint32_t i = chunk->starts[tile->index]; i < chunk->starts[tile->index + 1]; i++) {
+      visits[count++] = visit_for(chunk, chunk->entries[i]);
+      if (count < MAX_VISITS) continue;
+      draw_visits(tile, bins, visits, count, effect);
+      count = 0;
     }
   }
+  draw_visits(tile, bins, visits, count, effect);
   WIDE(tile_report)(tile);
 }

@@ -21,7 +21,9 @@ INLINE void affect(Buffers buffers, Effect effect, int at, Mask inside, Floats d
 }
 
 // Returns the lanes, for end_report.
-INLINE unsigned report_sample(Tile *tile, int samples, int sample, Mask inside, Floats depth) {
+INLINE unsigned report_sample(Tile *tile, int samples, int block, int sample, Mask inside,
+                              Floats depth) {
+  if (!tile->reports_hidden) inside &= greater(depth, tile->depths[block * samples + sample]);
   int at = tile->coverage.count * samples + sample;
   tile->coverage.lanes[at] = (uint16_t)mask_bits(inside);
   tile->coverage.depths[at] = depth;

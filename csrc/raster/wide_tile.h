@@ -46,6 +46,7 @@ typedef struct Tile {
   Ints *ids, *counts;
   Listener *listener;
   void *context;
+  bool reports_hidden; // samples that are no nearer than the stored depth go to the listener too
   Coverage coverage;
 } Tile;
 
@@ -65,6 +66,19 @@ void WIDE(tile_rasterize)(Tile *tile, const Bins *bins, Effect effect);
 // Adds the weight of each of the bin's faces to the counts, where it is nearer than the stored
 // depth, or with `behind` takes it off where it is not. See count.wide.c.
 void WIDE(tile_count)(Tile *tile, const Bins *bins, bool behind);
+
+// An entry of the tile's bin.
+typedef struct Visit {
+  const LargeTriangle *triangle; // NULL for a whole cluster
+  uint32_t slot;
+  float nearest; // 0 for what should come last
+} Visit;
+
+enum { MAX_VISITS = 1024 };
+
+// occlusion.wide.c
+void WIDE(sort_near_first)(const Visit *visits, int count, Visit *sorted);
+bool WIDE(is_hidden)(const Tile *tile, const ClusterSlot *slot);
 
 // The two ways to draw: see small.wide.c and large.wide.c.
 void WIDE(draw_small_cluster)(Tile *tile, const Item *item, const ClusterSlot *cluster,

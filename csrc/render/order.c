@@ -14,7 +14,7 @@ static bool is_plain(const DrawState *state) {
 
 // Plain draws at the head of the list give the same picture when they are shaded last.
 static void keep_order(Ordering *ordering, const Lineup *lineup, float zoom) {
-  bool plain = true;
+  bool plain = ordering->opaque.in_order = true;
   for (size_t i = 0; i < lineup->count; i++) {
     plain = plain && is_plain(lineup->draws[i].state) && !appearance_at(lineup, i)->translucent;
     lineup_submit(lineup, i, zoom, plain ? &ordering->opaque : &ordering->ordered);
@@ -81,6 +81,7 @@ bool order_for_painting(Ordering *ordering, const Pass *pass, const Lineup *line
 bool order_for_describing(Ordering *ordering, const Pass *pass, const Lineup *lineup,
                           const View *view, Error *error) {
   if (!bins_begin(&ordering->opaque, view, lineup->count)) return out_of_memory(error);
+  ordering->opaque.in_order = pass->in_order;
   for (size_t i = 0; i < lineup->count; i++) {
     const Appearance *appearance = appearance_at(lineup, i);
     if (!has_substance(appearance) || (pass->in_order && !lineup->draws[i].state->depth_write))

@@ -86,6 +86,17 @@ local function overdraw(rast)
   return scene, camera, function(t) node.rotation = { 0.2 * sin(t), 0.2 * cos(t), t } end
 end
 
+-- Models that mostly hide each other, with the default of drawing both sides.
+local function huddle(rast)
+  local scene, camera = lit_stage(rast, { 0.5, 0.3, 9 }, { 0, 0, 0 })
+  local nodes, material = stage.grid(rast, scene, shapes.model(), 5, 1.6), two_sided(rast, {})
+  material.color = { 0.8, 0.7, 0.6 }
+  for _, node in ipairs(nodes) do
+    node.material = material
+  end
+  return scene, camera, stage.spinner(nodes)
+end
+
 local function foliage(rast)
   local scene, camera = lit_stage(rast, { 0, 1, 9 }, { 0, 0.5, 0 })
   local pixels = shapes.leaves(256)
@@ -145,6 +156,7 @@ return {
   { name = "odd-size", build = rings, decibels = 40, width = 1001, height = 707, samples = 4 },
   { name = "inside", build = inside, decibels = 46 },
   { name = "overdraw", build = overdraw, decibels = 46 },
+  { name = "huddle", build = huddle, decibels = 44 },
   { name = "foliage", build = foliage, decibels = 30 },
   { name = "changing-mesh", build = changing_mesh, decibels = 46 },
   { name = "points", build = points, decibels = 30 },
