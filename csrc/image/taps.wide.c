@@ -2,8 +2,6 @@
 
 #include "image/lines.h"
 
-enum { LOOKAHEAD = 4 };
-
 // The four words at each lane's texel, in the row that `words` starts.
 INLINE void load_words(const float *words, const Quad *quad, TexelFormat format, Floats out[4]) {
   const uint32_t *indices = (const uint32_t *)&quad->index;
@@ -66,18 +64,14 @@ INLINE void add_pair(Sums *sums, const float *words, const Quad *quad, const Flo
 }
 
 // Neighbouring lanes share cache lines, so a few of them stand for all.
-INLINE void prefetch_quad(const float *top, const float *bottom, const Quad *quad,
-                          TexelFormat format) {
+INLINE void prefetch_quad(const Atlas *atlas, const Quad *quad) {
   const uint32_t *indices = (const uint32_t *)&quad->index;
-  UNROLL for (int lane = 0; lane < LANES; lane += 5) __builtin_prefetch(
-      (lane < LANES / 2 ? top : bottom) + (size_t)indices[lane] * (size_t)words_per_texel(format));
-}
-
-INLINE void prefetch_both_rows(const Atlas *atlas, const Quad *quad) {
-  const float *top = atlas->words;
-  const float *bottom = top + (ptrdiff_t)atlas->stride * words_per_texel(atlas->format);
-  prefetch_quad(top, top, quad, atlas->format);
-  prefetch_quad(bottom, bottom, quad, atlas->format);
+  size_t words = (size_t)words_per_texel(atlas->format);
+  const float *top = atlas->words, *bottom = top + (size_t)atlas->stride * words;
+  UNROLL for (int lane = 0; lane < LANES; lane += 5) {
+    __builtin_prefetch(top + indices[lane] * words);
+    __builtin_prefetch(bottom + indices[lane] * words);
+  }
 }
 
 // While one atlas is added, the next is fetched into the cache.
@@ -87,9 +81,7 @@ INLINE void add_queued(Taps *taps, size_t which, TexelFormat format, AlphaRole r
   const Atlas *next = which + 1 < taps->atlas_count ? taps->atlases[which + 1] : NULL;
   for (size_t i = 0; i < taps->queued; i++) {
     const Quad *quad = &taps->quads[i];
-    if (which == 0 && i + LOOKAHEAD < taps->queued)
-      prefetch_quad(top, bottom, quad + LOOKAHEAD, format);
-    if (next) prefetch_both_rows(next, quad);
+    if (next) prefetch_quad(next, quad);
     Sums sums = {0}, *target = &taps->sums[which][taps->targets[i]];
     add_pair(&sums, top, quad, quad->weights, format, role);
     add_pair(&sums, bottom, quad, quad->weights + 2, format, role);
@@ -108,6 +100,7 @@ INLINE void add_queued_in(Taps *taps, size_t which, TexelFormat format) {
 }
 
 void WIDE(taps_flush)(Taps *taps) {
+  for (size_t i = 0; i < taps->queued; i++) prefetch_quad(taps->atlases[0], &taps->quads[i]);
   for (size_t i = 0; i < taps->atlas_count; i++) {
     switch (taps->atlases[i]->format) {
     case TEXELS_ROOTS: add_queued(taps, i, TEXELS_ROOTS, ALPHA_IS_ONE); break;

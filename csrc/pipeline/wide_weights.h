@@ -37,11 +37,12 @@ INLINE Floats difference_of_products(Floats a, Floats b, Floats c, Floats d) {
 }
 
 // Solves first + b·second + c·third = 0 for the corners as seen from the pixel, by Cramer's rule.
+// `px` and `py` lead from the pixel back to the view's corner.
 INLINE Weights weights_at(const Triangles *t, Floats px, Floats py, MeshKind kind) {
   Floats x[3], y[3];
   UNROLL for (int k = 0; k < 3; k++) {
-    x[k] = mul_add(-px, t->screen[k].z, t->screen[k].x);
-    y[k] = mul_add(-py, t->screen[k].z, t->screen[k].y);
+    x[k] = mul_add(px, t->screen[k].z, t->screen[k].x);
+    y[k] = mul_add(py, t->screen[k].z, t->screen[k].y);
   }
   if (kind != MESH_POLYGONS) {
     // A line is a triangle whose third corner lies square to it, and has no weight.
@@ -96,14 +97,14 @@ INLINE Floats3 towards_eye(const Setting *setting, Floats3 position) {
 INLINE Floats sign_of(Floats value) { return (Floats)(((Ints)value & INT32_MIN) | (Ints)splat(1)); }
 
 INLINE Weights locate(const Setting *setting, const Triangles *t, Ints places, MeshKind kind) {
-  Floats x = to_floats(places & 0xFF) + setting->centre[0];
-  Floats y = to_floats(places >> 8 & 0xFF) + setting->centre[1];
+  Floats x = -setting->centre[0] - to_floats(places & 0xFF);
+  Floats y = mul_add(to_floats(places & 0xFF00), splat(-0x1p-8F), splat(-setting->centre[1]));
   Weights w = weights_at(t, x, y, kind);
   if (setting->multisampled) {
     Mask outside = less(minimum(minimum(w.b, w.c), 1.0F - w.b - w.c), splat(FARTHEST_OUTSIDE));
     if (any(outside)) {
-      x = choose(outside, x + lookup8(setting->sample_x, places >> 16), x);
-      y = choose(outside, y + lookup8(setting->sample_y, places >> 16), y);
+      x = choose(outside, x - lookup8(setting->sample_x, places >> 16), x);
+      y = choose(outside, y - lookup8(setting->sample_y, places >> 16), y);
       w = weights_at(t, x, y, kind);
     }
   }

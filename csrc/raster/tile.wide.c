@@ -65,11 +65,17 @@ static void measure_visits(const Bins *bins, Visit *visits, int count) {
   }
 }
 
+// Points and lines hide too little to pay for leaving their order in memory.
+static bool is_worth_sorting(const Bins *bins, const Visit *visits, int count) {
+  int surfaces = 0;
+  for (int i = 0; i < count && surfaces < WORTH_SORTING; i++)
+    surfaces += !visits[i].triangle && bins->items[bins->slots[visits[i].slot].item].width == 0;
+  return surfaces == WORTH_SORTING;
+}
+
 static void draw_visits(Tile *tile, const Bins *bins, Visit *visits, int count, Effect effect) {
   Visit sorted[MAX_VISITS];
-  int clusters = 0;
-  for (int i = 0; i < count; i++) clusters += !visits[i].triangle;
-  if (clusters >= WORTH_SORTING && effect != REPORT && !bins->in_order) {
+  if (effect != REPORT && !bins->in_order && is_worth_sorting(bins, visits, count)) {
     measure_visits(bins, visits, count);
     WIDE(sort_near_first)(visits, count, sorted);
     visits = sorted;
