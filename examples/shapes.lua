@@ -20,7 +20,8 @@ end
 local star = rast.mesh { positions = points, faces = { outline }, colors = colors }
 
 local scene = rast.scene { background = "#e9e6e0", ambient = 0.35 }
-scene:add { mesh = rast.mesh.plane(60), material = rast.material { color = "#dedad2", specular = 0 } }
+local paper = rast.material { color = "#dedad2", specular = 0 }
+scene:add { mesh = rast.mesh.plane(60), material = paper }
 scene:add { mesh = star, position = { 0, 0, 1.9 } }
 for _, item in ipairs {
   { shell, "#e9b895", { 0, 0, -0.3 } },

@@ -195,7 +195,10 @@ describe("meshes from curves", function()
       circle():mesh { radius = 0.25, sides = 4 },
       "normals",
       3,
-      function(at, normal) assert_close(vec3(at.x, at.y, 0):normalize(), at - normal * 0.25, 1e-3) end
+      function(at, normal)
+        local centre = vec3(at.x, at.y, 0):normalize()
+        assert_close(centre, at - normal * 0.25, 1e-3)
+      end
     )
   end)
 

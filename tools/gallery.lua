@@ -3,6 +3,15 @@
 local core, rast = require "rast.core", require "rast"
 
 local WIDTH, COLUMNS = 480, 2
+local PREFACE = [[
+# Gallery
+
+Every script in `examples/`. None needs a model or a picture. `make gallery` makes this page,
+and leaves the full-size pictures in `build/gallery/`.
+
+| | |
+|---|---|
+]]
 
 -- The comment that opens the file.
 local function caption(path)
@@ -31,11 +40,4 @@ for i, path in ipairs(arg) do
 end
 
 local page <close> = assert(io.open("docs/gallery.md", "w"))
-assert(
-  page:write(
-    "# Gallery\n\nEvery script in `examples/`. None needs a model or a picture. `make gallery` ",
-    "makes this page,\nand leaves the full-size pictures in `build/gallery/`.\n\n| | |\n|---|---|\n",
-    table.concat(cells),
-    #cells % COLUMNS == 0 and "" or "| |\n"
-  )
-)
+assert(page:write(PREFACE, table.concat(cells), #cells % COLUMNS == 0 and "" or "| |\n"))

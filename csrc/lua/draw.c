@@ -89,8 +89,10 @@ static void set_draw_id(lua_State *L, const Access *access, int value) {
   ((Order *)access->target)->draw.id = check_id(L, access, value);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): offsetof takes none
 #define IN_ORDER(part, member, KIND)                                                               \
   .name = #member, .kind = FIELD_##KIND, .offset = offsetof(Order, part.member)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static const Field ORDER_FIELDS[] = {
     ANCHORED("mesh", offsetof(Order, draw.mesh), &MESH_TYPE),

@@ -183,7 +183,7 @@ void read_options(lua_State *L, int index, const Field *fields, void *target, in
   index = lua_absindex(L, index);
   owner = owner ? lua_absindex(L, owner) : 0;
   uint64_t present = check_keys(L, index, names, what);
-  for (int i = 0; names[i]; i++) {
+  for (int i = 0; fields && names[i]; i++) {
     if (!(present >> i & 1)) continue;
     if (lua_getfield(L, index, names[i]) != LUA_TNIL)
       assign_field(L, &(Access){&fields[i], target, owner, what}, -1);

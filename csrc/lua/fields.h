@@ -28,14 +28,14 @@ typedef struct Access {
 struct Field {
   const char *name;
   FieldKind kind;
+  bool optional; // nil is NaN in a number or a colour's red; an object is always optional
+  bool fixed;    // cannot be assigned after construction
   size_t offset;
   double low, high;
   const char *const *names; // ends with NULL
   const Type *type;
   void (*get)(lua_State *L, const Access *access);
   void (*set)(lua_State *L, const Access *access, int value);
-  bool optional; // nil is NaN in a number or a colour's red; an object is always optional
-  bool fixed;    // cannot be assigned after construction
 };
 
 // Starts an entry for the member of the same name: {FIELD(Light, radius, NUMBER), .high = 10}.

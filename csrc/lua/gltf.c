@@ -86,7 +86,8 @@ static Accessor vertex_accessor(lua_State *L, const char *semantic, int widest, 
 static VertexSource pop_source(lua_State *L, uint32_t count) {
   VertexSource source = {.positions = vertex_accessor(L, "POSITION", 3, count)};
   for (int name = 0; name < ATTRIBUTE_COUNT; name++)
-    source.attributes[name] = vertex_accessor(L, GLTF_SEMANTICS[name], attribute_width(name), count);
+    source.attributes[name] =
+        vertex_accessor(L, GLTF_SEMANTICS[name], attribute_width(name), count);
   lua_pop(L, 1);
   source.mesh = new_object(L, &MESH_TYPE);
   return source;

@@ -34,7 +34,7 @@ INLINE void blend_joints(const JointMatrix *matrices, const int32_t *joints, con
 }
 
 INLINE Affine blend_matrices(const Skinning *skinning, size_t first, size_t count) {
-  int32_t joints[4 * LANES];
+  int32_t joints[4 * LANES] = {0};
   for (size_t i = 0; i < 4 * count; i += LANES) {
     Ints numbers = truncate_to_ints(load(skinning->joints + 4 * first + i));
     store_ints(joints + i, clamp_ints(numbers, 0, (int32_t)skinning->matrix_count - 1));

@@ -76,7 +76,7 @@ typedef struct Chain {
 
 enum { REMEMBERED_TRIANGLES = 4 };
 
-struct Desk {
+struct Desk { // NOLINT(clang-analyzer-optin.performance.Padding): one a thread, ordered by use
   const Job *job;
   Worker *worker;
   const Floats *traced_depths; // of the solid being shaded: `depths`, unless it is reported

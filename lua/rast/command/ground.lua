@@ -66,7 +66,8 @@ end
 
 ---Makes the shadow of the model's present pose.
 function Ground:update()
-  local alone, parent = rast.scene { background = CLEAR, studio = false }, self.model.parent
+  local alone = rast.scene { background = CLEAR, studio = false }
+  local parent = assert(self.model.parent)
   local pass = { camera = camera_below(self, 1), clear = CLEAR }
   alone:add(self.model)
   for i, layer in ipairs(LAYERS) do

@@ -20,7 +20,7 @@ Studio.__index = Studio
 -- On a dense mesh that is joined for the most part, they are too slight to be worth the time.
 local function close_seams(model)
   for _, part in ipairs(models.parts(model)) do
-    local mesh = part.mesh
+    local mesh = assert(part.mesh)
     local worthwhile = mesh.vertex_count < DENSE_VERTICES or mesh.vertex_count > mesh.triangle_count
     if mesh.kind == "polygons" and worthwhile then part.mesh = mesh:weld() end
   end
@@ -130,7 +130,7 @@ end
 ---@return rast.Studio
 function Studio.new(path, options)
   local studio = setmetatable({ scene = new_scene(options) }, Studio)
-  studio.pivot = studio.scene:add {}
+  studio.pivot = studio.scene:add(rast.node {})
   studio.model = studio.pivot:add(models.load(path, options, MODEL_SIZE))
   studio.orbit = Orbit.new(math.rad(options.azimuth), math.rad(options.elevation))
   local format = models.extension(path)

@@ -1,5 +1,5 @@
 ---@meta
--- Curves and Bézier surfaces.
+-- Curves.
 
 ---@class rast
 local rast = {}
@@ -86,9 +86,3 @@ function Curve:mesh(options) end
 
 ---Frees the curve now.
 function Curve:close() end
-
----Makes a Bézier surface with UVs and exact normals; u runs along each row, and it faces along du × dv.
----@param rows rast.Vec3Like[][] From 2 to 32 rows of as many as 32 points.
----@param segments? integer Quads along each side; 32 by default.
----@return rast.Mesh
-function rast.mesh.bezier_surface(rows, segments) end

@@ -184,6 +184,7 @@ function rast.color(color) end
 local Quat = {}
 
 ---`rast.quat(x, y, z, w)` makes a quaternion, and `rast.quat()` the identity.
+---@class rast.quat
 ---@overload fun(x?: number|rast.Vec4Like, y?: number, z?: number, w?: number): rast.Quat
 rast.quat = {}
 
@@ -234,6 +235,7 @@ function Quat:unpack() end
 local Mat4 = {}
 
 ---`rast.mat4 { ... }` takes 16 numbers, row by row, and `rast.mat4()` is the identity.
+---@class rast.mat4
 ---@overload fun(numbers?: number[]): rast.Mat4
 rast.mat4 = {}
 
@@ -365,6 +367,7 @@ function Mat4:decompose() end
 local Mat3 = {}
 
 ---`rast.mat3 { ... }` takes 9 numbers, row by row, and `rast.mat3()` is the identity.
+---@class rast.mat3
 ---@overload fun(numbers?: number[]): rast.Mat3
 rast.mat3 = {}
 

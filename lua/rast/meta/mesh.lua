@@ -83,6 +83,12 @@ function rast.mesh.torus(radius, tube, segments) end
 ---@return rast.Mesh
 function rast.mesh.parametric(surface, nu, nv) end
 
+---Makes a Bézier surface with UVs and exact normals; u runs along each row, and it faces along du × dv.
+---@param rows rast.Vec3Like[][] From 2 to 32 rows of as many as 32 points.
+---@param segments? integer Quads along each side; 32 by default.
+---@return rast.Mesh
+function rast.mesh.bezier_surface(rows, segments) end
+
 ---One mesh of several of the same kind.
 ---@param list rast.Mesh[]
 ---@return rast.Mesh

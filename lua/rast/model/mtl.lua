@@ -57,7 +57,7 @@ local function word_at(text, at) return text:match("^[ \t]*([^ \t]+)[ \t]*()", a
 local function parse_option(text, at, options)
   local word, after = word_at(text, at)
   local name = word and word:sub(1, 1) == "-" and files.lower(word:sub(2))
-  if not NUMERIC_OPTIONS[name] and not WORD_OPTIONS[name] then return nil end
+  if not name or not (NUMERIC_OPTIONS[name] or WORD_OPTIONS[name]) then return nil end
   local values = {}
   for k = 1, NUMERIC_OPTIONS[name] or 1 do
     local value, beyond = word_at(text, after)

@@ -124,7 +124,7 @@ return function(root, path)
   for i, placed in ipairs(placed_nodes) do
     local material = placed.material or plain
     local name = material and material_name(draft, material, placed.matrix)
-    parts[i] = { tree.placed_mesh(placed), placed.node.name or "part" .. i, name }
+    parts[i] = { tree.placed_mesh(placed), placed.node.name or ("part" .. i), name }
   end
   core.write_obj(path, parts, plain and draft.stem .. ".mtl")
   for _, texture in ipairs(draft.textures) do

@@ -122,7 +122,7 @@ end
 function sdf.cylinder(radius, height)
   radius = check_size(radius or 1, "sdf.cylinder: the radius")
   return wrap(
-    primitives.cylinder(radius, check_size(height or 2 * radius, "sdf.cylinder: the height"))
+    primitives.cylinder(radius, check_size(height or (2 * radius), "sdf.cylinder: the height"))
   )
 end
 
@@ -135,7 +135,8 @@ end
 
 function sdf.menger(levels)
   levels = math.tointeger(check_number(levels or 3, 0, 10, "sdf.menger: the number of levels"))
-  return wrap(primitives.menger(levels or fail "sdf.menger: the number of levels must be whole"))
+  if not levels then return fail "sdf.menger: the number of levels must be whole" end
+  return wrap(primitives.menger(levels))
 end
 
 function sdf.mandelbulb(power)

@@ -50,7 +50,7 @@ end
 
 ---Calls one of rast's own functions, and names this file in any error.
 ---@param place? string unless the function's own messages have it
----@param callee function|table
+---@param callee any a function, or a table that can be called
 function Document:call(place, callee, ...)
   return pass_on(self.path .. ": " .. (place and place .. ": " or ""), pcall(callee, ...))
 end
@@ -103,9 +103,11 @@ function Document:load_buffer(buffer)
   if buffer.uri then
     local bytes, reason = self:read_uri(buffer.place, buffer.uri)
     if not bytes then self:fail(buffer.place, "%s", reason) end
+    ---@cast bytes -nil
     source = { bytes = bytes, start = 0, size = #bytes }
   end
   if not source then self:fail(buffer.place, "has no 'uri', and is not a GLB's binary chunk") end
+  ---@cast source table
   if source.size < buffer.byteLength then
     self:fail(buffer.place, "is cut short: %d of %d bytes", source.size, buffer.byteLength)
   end
@@ -175,6 +177,7 @@ function Document:split_glb(bytes)
     at = at + 8 + size
   end
   if not json then self:fail("offset 12", "the first chunk is not JSON") end
+  ---@cast json string
   return json:sub(1, (json:find("\0", 1, true) or 0) - 1) -- some writers pad it with zeros
 end
 

@@ -14,6 +14,7 @@ local IS_INDEX_TYPE = { [terms.UINT8] = true, [terms.UINT16] = true, [terms.UINT
 ---@field bytes number about what a copy of the mesh takes
 ---@field flat boolean it has no normals, which in glTF means flat faces
 ---@field material? table
+---@field loaded_material? rast.Material
 
 ---How many vertices its faces list. A primitive without positions is not drawn.
 local function listed_count(primitive)

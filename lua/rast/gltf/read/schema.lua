@@ -170,14 +170,14 @@ local check_body = object(body_fields)
 local schema = {}
 
 ---What glTF draws a primitive in when it names no material.
-schema.DEFAULT_MATERIAL = COLLECTIONS.materials({}, { trail = {} })
+schema.DEFAULT_MATERIAL = COLLECTIONS.materials({}, { trail = {} } --[[@as any]])
 
 ---The version and the extensions, which decide whether the rest can be understood.
 ---@param document rast.gltf.Document
 ---@param json any
 ---@return table
 function schema.header(document, json)
-  return check_header(json, { document = document, trail = {} })
+  return check_header(json, { document = document, trail = {}, lists = {} })
 end
 
 ---A list for each collection, whose objects each have a `place` for messages, and `scene`.

@@ -49,7 +49,7 @@ function fixtures.add_light(builder, light)
   if light.kind ~= "directional" and (light.range or 0) > 0 then result.range = light.range end
   if light.kind == "spot" then
     local outer = rast.clamp(light.angle, 1e-6, math.pi / 2 - 1e-9)
-    local inner = math.min(light.inner_angle or 0.8 * light.angle, outer * 0.9999)
+    local inner = math.min(light.inner_angle or (0.8 * light.angle), outer * 0.9999)
     result.spot = { innerConeAngle = inner, outerConeAngle = outer }
   end
   local lights = builder:once({ "lights" }, function() return {} end)

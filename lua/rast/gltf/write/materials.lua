@@ -42,7 +42,7 @@ local function blinn_phong_extras(material)
   local kept = {}
   for _, field in ipairs(terms.BLINN_PHONG_FIELDS) do
     local value = material[field]
-    kept[field] = type(value) == "userdata" and { value.rgb:unpack() } or value
+    kept[field] = type(value) == "userdata" and { material[field].rgb:unpack() } or value
   end
   return { rast = kept }
 end

@@ -61,9 +61,9 @@ function placement.copy(builder, object, node)
     placement.set(object, (matrix * turn:matrix()):decompose())
     return turn:inverse()
   end
-  local rotation = node.rotation
+  local rotation, scale = node.rotation, node.scale ---@type any, any
   if not rotation.slerp then rotation = rast.quat.euler(rotation:unpack()) end
-  placement.set(object, node.position, rotation, node.scale)
+  placement.set(object, node.position, rotation, scale)
 end
 
 return placement
