@@ -101,11 +101,9 @@ static CanvasMode canvas_mode(const Job *job, bool opaque_only) {
 // Call once the opaque ids are known: what they hide is never looked up.
 void WIDE(canvas_begin)(Desk *desk, bool opaque_only) {
   desk->canvas.mode = canvas_mode(desk->job, opaque_only);
-  if (desk->canvas.mode == CANVAS_ENCODED) {
-    Ints blank = encode_background(desk->job);
-    for (int block = 0; block < TILE_BLOCKS; block++) desk->canvas.pixels[block] = blank;
-    return;
-  }
+  Ints blank = encode_background(desk->job);
+  for (int block = 0; block < TILE_BLOCKS; block++) desk->canvas.pixels[block] = blank;
+  if (desk->canvas.mode == CANVAS_ENCODED) return;
   memset(desk->canvas.states, BLOCK_BLANK, sizeof desk->canvas.states);
   memset(desk->canvas.painted, 0, sizeof desk->canvas.painted);
   Backdrop kind = desk->job->background.kind;

@@ -66,22 +66,33 @@ INLINE void paint_spans(Desk *desk, const Operand given[4], Blend blend, bool op
 // As a multiple of 2^-20, so that a pixel's sum is exact in whatever order its fragments come.
 INLINE Floats coarsened(Floats color) { return (clamp(color, 0, 1) + 8.0F) - 8.0F; }
 
-INLINE void mix_spans(Desk *desk, const Operand given[3], int samples) {
+INLINE void mix_span(Canvas *canvas, const Span *span, const Floats rgb[3], int samples) {
+  Floats share = splat(0), *sums = canvas->colors[0][span->block];
+  UNROLL for (int s = 0; s < samples; s++) {
+    share = choose(mask_from_bits(span->samples[s]), share + 1.0F / (float)samples, share);
+  }
+  Mask begun = mask_from_bits(canvas->painted[span->block]);
+  UNROLL for (int k = 0; k < 3; k++) {
+    sums[k] = mul_add(expand(mask_from_bits(span->lanes), rgb[k]), share,
+                      choose(begun, sums[k], splat(0)));
+  }
+  sums[3] = share + choose(begun, sums[3], splat(0));
+}
+
+// With several samples, an opaque span is only whole if it fills its block.
+INLINE void mix_spans(Desk *desk, const Operand given[3], bool srgb, int samples) {
   const Operand rgb[3] = {given[0], given[1], given[2]};
   Canvas *canvas = &desk->canvas;
   const Span *span = desk->queue.spans, *end = span + desk->queue.span_count;
   for (int first = 0; span < end; first += __builtin_popcount(span++->lanes)) {
-    Floats share = splat(0), *sums = canvas->colors[0][span->block];
-    UNROLL for (int s = 0; s < samples; s++) {
-      share = choose(mask_from_bits(span->samples[s]), share + 1.0F / (float)samples, share);
+    Floats color[4] = {[3] = splat(1)};
+    UNROLL for (int k = 0; k < 3; k++) color[k] = coarsened(fetch(rgb[k], first));
+    if (span->whole) {
+      canvas->pixels[span->block] = encode_rgba8(color, srgb);
+    } else {
+      mix_span(canvas, span, color, samples);
+      canvas->painted[span->block] |= span->lanes;
     }
-    Mask begun = mask_from_bits(canvas->painted[span->block]);
-    canvas->painted[span->block] |= span->lanes;
-    UNROLL for (int k = 0; k < 3; k++) {
-      Floats color = coarsened(unpack(span, rgb[k], first));
-      sums[k] = mul_add(color, share, choose(begun, sums[k], splat(0)));
-    }
-    sums[3] = share + choose(begun, sums[3], splat(0));
   }
 }
 
@@ -118,8 +129,8 @@ void WIDE(canvas_paint)(Desk *desk, const Operand rgba[4]) {
   CanvasMode mode = desk->canvas.mode;
   bool srgb = desk->job->target.srgb;
   if (mode == CANVAS_LAYERED) paint_layer(desk, rgba);
-  if (mode == CANVAS_MIXED && desk->tile.samples == 4) mix_spans(desk, rgba, 4);
-  if (mode == CANVAS_MIXED && desk->tile.samples == 8) mix_spans(desk, rgba, 8);
+  if (mode == CANVAS_MIXED && desk->tile.samples == 4) mix_spans(desk, rgba, srgb, 4);
+  if (mode == CANVAS_MIXED && desk->tile.samples == 8) mix_spans(desk, rgba, srgb, 8);
   if (mode == CANVAS_ENCODED && srgb) encode_spans(desk, rgba, true);
   if (mode == CANVAS_ENCODED && !srgb) encode_spans(desk, rgba, false);
 }

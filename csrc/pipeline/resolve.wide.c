@@ -96,7 +96,7 @@ INLINE void encode_blocks(Desk *desk, const float background[4], bool srgb) {
   Ints blank = encode_background(desk->job);
   for (int block = 0, count = desk->tile.block_count; block < count; block++) {
     unsigned painted = canvas->painted[block];
-    canvas->pixels[block] = blank;
+
     if (!painted) continue;
     Floats color[4];
     average(canvas, block, desk->tile.samples, color);

@@ -48,20 +48,36 @@ INLINE unsigned lanes_drawn(Ints ids) {
   return ~mask_bits(equal_ints(ids, splat_int((int32_t)NO_PRIMITIVE))) & ALL_LANES;
 }
 
-INLINE void chain_block(Sorting *sorting, uint16_t block, int samples) {
-  const Ints *ids = sorting->desk->ids + (size_t)block * samples;
-  Mask alike = mask_from_bits(ALL_LANES);
+INLINE bool is_filled_by(const Ints *ids, uint32_t slot, int samples) {
+  Mask alike = equal_ints((Ints)((Uints)ids[0] >> PRIMITIVE_BITS), splat_int((int32_t)slot));
   UNROLL for (int s = 1; s < samples; s++) alike &= equal_ints(ids[0], ids[s]);
-  bool whole = all(alike);
-  chain_by_cluster(sorting, ids, (Link){block, (uint16_t)lanes_drawn(ids[0]), .whole = whole});
-  if (whole) return;
-  UNROLL for (int s = 1; s < samples; s++) {
+  return all(alike);
+}
+
+INLINE void chain_samples(Sorting *sorting, const Ints *ids, int block, int samples) {
+  UNROLL for (int s = 0; s < samples; s++) {
     unsigned fresh = lanes_drawn(ids[s]);
     UNROLL for (int earlier = 0; earlier < s; earlier++) {
       fresh &= ~mask_bits(equal_ints(ids[s], ids[earlier]));
     }
-    chain_by_cluster(sorting, ids + s, (Link){block, (uint16_t)fresh, .sample = (uint8_t)s});
+    chain_by_cluster(sorting, ids + s,
+                     (Link){(uint16_t)block, (uint16_t)fresh, .sample = (uint8_t)s});
   }
+}
+
+// Returns how many blocks it has dealt with, of at most `left`.
+INLINE int chain_blocks(Sorting *sorting, int block, int left, int samples) {
+  const Ints *ids = sorting->desk->ids + (size_t)block * samples;
+  uint32_t slot = (uint32_t)ids[0][0] >> PRIMITIVE_BITS;
+  int stretch = 0, most = left < UINT8_MAX ? left : UINT8_MAX;
+  while (stretch < most && is_filled_by(ids + (size_t)stretch * samples, slot, samples)) stretch++;
+  if (stretch == 0) {
+    chain_samples(sorting, ids, block, samples);
+    return 1;
+  }
+  if (slot != NO_PRIMITIVE >> PRIMITIVE_BITS)
+    chain_link(sorting, slot, (Link){(uint16_t)block, .stretch = (uint8_t)stretch});
+  return stretch;
 }
 
 // A cluster's records are needed at once when its fragments are interpolated.
@@ -73,9 +89,15 @@ static void prefetch_records(const Desk *desk, const Chain *chain) {
 
 INLINE void queue_link(Desk *desk, Tally *tally, Link link, uint32_t slot, int samples) {
   const Ints *ids = desk->ids + (size_t)link.block * samples;
+  if (link.stretch) {
+    for (size_t i = 0; i < link.stretch; i++)
+      queue_add(desk, tally, link.block + i, ALL_LANES, slot, ids[i * samples], splat_int(0))
+          ->whole = true;
+    return;
+  }
   int sample = samples > 1 ? link.sample : 0;
   Span *span = queue_add(desk, tally, link.block, link.lanes, slot, ids[sample], splat_int(sample));
-  span->whole = link.whole;
+  span->whole = samples == 1;
   if (samples == 1) return;
   UNROLL for (int s = 0; s < samples; s++) {
     span->samples[s] = (uint16_t)(link.lanes & mask_bits(equal_ints(ids[sample], ids[s])));
@@ -97,8 +119,8 @@ INLINE void sort_and_queue(Desk *desk, Drain *drain, int samples) {
   const Job *job = desk->job;
   Sorting sorting = {.desk = desk, .open = (uint16_t[OPEN_CHAINS]){0}};
   desk->chains[0].slot = UINT32_MAX;
-  for (int block = 0, count = desk->tile.block_count; block < count; block++)
-    chain_block(&sorting, (uint16_t)block, samples);
+  for (int block = 0, count = desk->tile.block_count; block < count;)
+    block += chain_blocks(&sorting, block, count - block, samples);
   for (uint32_t k = 0; k < sorting.group_count; k++) {
     uint32_t group = desk->groups_seen[k], *head = &desk->worker->first_chains[group];
     WIDE(queue_begin)(desk, job->opaque, &job->lineup->groups[group], drain);

@@ -61,11 +61,11 @@ typedef struct VertexTable {
   uint32_t first_id;
 } VertexTable;
 
-// The lanes of a block where one sample shows one cluster, and no earlier sample that primitive.
+// Either the lanes of a block where one sample shows one cluster and no earlier sample shows that
+// primitive, or a stretch of blocks that the cluster fills with one primitive to a pixel.
 typedef struct Link {
   uint16_t block, lanes, next;
-  uint8_t sample;
-  bool whole;
+  uint8_t sample, stretch;
 } Link;
 
 // The links of one cluster, and the next chain of the same group.
@@ -131,8 +131,12 @@ INLINE Span *queue_add(Desk *desk, Tally *tally, unsigned block, unsigned lanes,
   }
   Ints places = (lane_columns() + lane_rows() * 256) + (block_x(block) + block_y(block) * 256) +
                 (sample << 16);
-  store_ints(queue->ids + tally->count, compress_ints(mask_from_bits(lanes), ids));
-  store_ints(queue->places + tally->count, compress_ints(mask_from_bits(lanes), places));
+  if (!__builtin_constant_p(lanes) || lanes != ALL_LANES) {
+    ids = compress_ints(mask_from_bits(lanes), ids);
+    places = compress_ints(mask_from_bits(lanes), places);
+  }
+  store_ints(queue->ids + tally->count, ids);
+  store_ints(queue->places + tally->count, places);
   queue->run_starts[tally->run_count] = (uint16_t)tally->count;
   tally->run_count += slot != tally->slot;
   tally->slot = slot;

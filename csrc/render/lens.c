@@ -15,15 +15,23 @@ bool lens_place(Lens *lens, const Camera *camera, Error *error) {
   return true;
 }
 
+// Only z is right. An affine matrix is the usual case, and a crowd has thousands.
+static Box along_view(const Lens *lens, const Instance *instance) {
+  Box box = instance->pairing->geometry->box;
+  Mat4 to_view = mat4_multiply(&lens->to_view, &instance->matrix);
+  if (box_is_empty(box) || !mat4_is_affine(&to_view)) return box_transform(box, &to_view);
+  const double *z = to_view.m[2];
+  double middle = vec3_dot((Vec3){z[0], z[1], z[2]}, box_center(box)) + z[3];
+  double reach = vec3_dot((Vec3){fabs(z[0]), fabs(z[1]), fabs(z[2])}, box_size(box)) / 2;
+  return (Box){{0, 0, middle - reach}, {0, 0, middle + reach}};
+}
+
 // How far in front of the camera the lineup begins and ends.
 static void find_distances(const Lens *lens, const Lineup *lineup, double *nearest,
                            double *farthest) {
   Box seen = EMPTY_BOX;
-  for (size_t i = 0; i < lineup->count; i++) {
-    const Instance *instance = &lineup->instances[i];
-    Mat4 to_view = mat4_multiply(&lens->to_view, &instance->matrix);
-    seen = box_union(seen, box_transform(instance->pairing->geometry->box, &to_view));
-  }
+  for (size_t i = 0; i < lineup->count; i++)
+    seen = box_union(seen, along_view(lens, &lineup->instances[i]));
   bool usable = isfinite(seen.low.z) && isfinite(seen.high.z);
   *nearest = usable ? -seen.high.z : 0;
   *farthest = usable ? -seen.low.z : 1;
