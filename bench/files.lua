@@ -1,20 +1,9 @@
 -- Times reading and writing model files, beside Lua's reading of the same bytes.
 -- Usage: lua5.4 bench/files.lua [PATTERN [SEGMENTS]]   runs the jobs whose names match
-local now = require("system").monotime
 local rast = require "rast"
+local timing = require "bench.timing"
 
 local pattern, segments, stem = arg[1] or "", tonumber(arg[2]) or 1200, os.tmpname()
-
----The shortest of three runs, in seconds. `job` may return something to close.
-local function best_time(job)
-  local best = math.huge
-  for _ = 1, 3 do
-    local start = now()
-    local result <close> = job() -- luacheck: ignore 211
-    best = math.min(best, now() - start)
-  end
-  return best
-end
 
 local full = rast.mesh.torus(1, 0.4, segments):transform(rast.mat4.euler(1, 2, 3)):triangulate()
 local bare = rast.mesh { positions = full:get "positions", triangles = full:get "triangles" }
@@ -22,18 +11,19 @@ local bare = rast.mesh { positions = full:get "positions", triangles = full:get 
 local function report(name, mesh, extension, options)
   if not name:find(pattern) then return end
   local path = stem .. "." .. extension
-  local save = best_time(function() mesh:save(path, options) end)
-  local load = best_time(function() return rast.mesh.load(path) end)
+  local save = timing.least(function() mesh:save(path, options) end)
+  local load = timing.least(function() return rast.mesh.load(path) end)
   local size
-  local floor = best_time(function()
+  local floor = timing.least(function()
     local file = assert(io.open(path, "rb"))
     size = file:seek "end"
     assert(file:seek "set" and file:read(size))
     return file
   end)
   os.remove(path)
-  local form = "%-24s %4.0f MB   load %6.1f ms, %4.2f GB/s (bytes alone %4.1f ms)   save %6.1f ms"
-  print(form:format(name, size / 1e6, load * 1e3, size / load / 1e9, floor * 1e3, save * 1e3))
+  local rate = ("reading %.0f MB; %.2f GB/s"):format(size / 1e6, size / load / 1e9)
+  timing.report("load " .. name, load, rate, floor)
+  timing.report("save " .. name, save)
 end
 
 print(("%d triangles, %d threads"):format(full.triangle_count, rast.threads()))

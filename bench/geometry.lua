@@ -1,8 +1,8 @@
 -- Times rast's mesh operations beside meshoptimizer and OpenSubdiv, and scores the results.
 -- See bench/geometry/README.md.
 local argparse = require "argparse"
-local now = require("rast.core").now
 local rast = require "rast"
+local timing = require "bench.timing"
 
 local parser = argparse "bench/geometry.lua"
 parser:argument("cases", "The cases to run; all by default."):args "*"
@@ -48,28 +48,11 @@ local function save(mesh, path)
   return path
 end
 
----The median of five runs in milliseconds, and the last result.
-local function time(operation)
-  local times, result = {}, nil
-  for run = 1, 5 do
-    if result then result:close() end
-    local start = now()
-    result = operation()
-    times[run] = 1000 * (now() - start)
-  end
-  table.sort(times)
-  return times[3], result
-end
+---The median of five runs, and the result of one more.
+local function time(operation) return timing.median(5, operation), operation() end
 
-local function report(name, ours, theirs)
-  print(
-    ("%-15s rast %7.1f ms   peer %7.1f ms   %.1f times as fast"):format(
-      name,
-      ours,
-      theirs,
-      theirs / ours
-    )
-  )
+local function report(name, seconds, peer_ms)
+  timing.report(name, seconds, "the peer", peer_ms / 1000)
 end
 
 local function bumpy_ring()
@@ -85,8 +68,8 @@ local model = bare(options.model and rast.mesh.load(options.model) or bumpy_ring
 
 local function simplify(name, mesh, ratio)
   local count = math.floor(mesh.triangle_count * ratio)
-  local ms, coarse = time(function() return (mesh:simplify { triangles = count }) end)
-  report(name, ms, peer("simplify", save(mesh, files.given), files.theirs, count).ms)
+  local seconds, coarse = time(function() return (mesh:simplify { triangles = count }) end)
+  report(name, seconds, peer("simplify", save(mesh, files.given), files.theirs, count).ms)
   if options.no_scores then return end
   local ours = peer("distance", files.given, save(coarse, files.ours))
   local theirs = peer("distance", files.given, files.theirs)
@@ -100,9 +83,9 @@ local function simplify(name, mesh, ratio)
 end
 
 local function subdivide(scheme)
-  local ms, fine = time(function() return model:subdivide { scheme = scheme, levels = 3 } end)
+  local seconds, fine = time(function() return model:subdivide { scheme = scheme, levels = 3 } end)
   fine:close()
-  report(scheme, ms, peer("subdivide", save(model, files.given), "-", scheme, 3).ms)
+  report(scheme, seconds, peer("subdivide", save(model, files.given), "-", scheme, 3).ms)
   if options.no_scores or scheme == "loop" then return end -- the peer has other weights for Loop
   peer("subdivide", files.given, files.theirs, scheme, 1)
   local apart =
@@ -111,8 +94,8 @@ local function subdivide(scheme)
 end
 
 local function remesh()
-  local ms, even = time(function() return model:remesh() end)
-  print(("%-15s rast %7.1f ms"):format("remesh", ms))
+  local seconds, even = time(function() return model:remesh() end)
+  timing.report("remesh", seconds)
   if options.no_scores then return end
   local quality = peer("quality", save(even, files.ours))
   local line = "%15s mean smallest angle %.1f°, %.0f%% of degree 6"
@@ -125,8 +108,8 @@ local function curves()
     points[i] = { math.cos(i), math.sin(i), i / 10 }
   end
   local spiral = rast.curve.catmull_rom(points)
-  local ms, tube = time(function() return spiral:mesh { radius = 0.1 } end)
-  print(("%-15s rast %7.1f ms   %d triangles"):format("tube", ms, tube.triangle_count))
+  local seconds, tube = time(function() return spiral:mesh { radius = 0.1 } end)
+  timing.report("tube", seconds, tube.triangle_count .. " triangles")
 end
 
 local CASES = {

@@ -1,7 +1,7 @@
 -- Times meshing and tracing implicit solids: lua5.4 bench/implicit.lua [PATTERN] [FOLDER]
 -- Only the cases whose names match are run. With a folder, the pictures are saved there.
-local now = require("rast.core").now
 local rast = require "rast"
+local timing = require "bench.timing"
 
 local sdf, mat4 = rast.sdf, rast.mat4
 local pattern, folder = arg[1] or "", arg[2]
@@ -38,14 +38,9 @@ local SOLIDS = {
 
 local function report(name, operation)
   if not name:find(pattern) then return end
-  local times, note = {}, nil
-  for run = 1, 3 do
-    local start = now()
-    note = operation()
-    times[run] = 1000 * (now() - start)
-  end
-  table.sort(times)
-  print(("%-28s %7.1f ms   %s"):format(name, times[2], note or ""))
+  local note
+  local seconds = timing.median(3, function() note = operation() end)
+  timing.report(name, seconds, note)
   return true
 end
 

@@ -1,20 +1,12 @@
--- Times making, changing and reading meshes.
+-- Times making and changing meshes.
 -- Usage: lua5.4 bench/meshes.lua [PATTERN [SEGMENTS]]   runs the jobs whose names match
-local now = require("system").monotime
 local rast = require "rast"
+local timing = require "bench.timing"
 
 local pattern, segments = arg[1] or "", tonumber(arg[2]) or 700
 
 local function report(name, job)
-  if not name:find(pattern) then return end
-  local best, deadline = math.huge, now() + 0.1
-  for run = 1, 1000 do
-    local start = now()
-    job()
-    best = math.min(best, now() - start)
-    if run >= 2 and now() > deadline then break end
-  end
-  print(("%-28s %9.3f ms"):format(name, best * 1e3))
+  if name:find(pattern) then timing.report(name, timing.least(job)) end
 end
 
 local function pack(numbers)
@@ -40,12 +32,6 @@ local packed, mesh = pack(positions), rast.mesh { positions = positions, triangl
 local turn = rast.mat4.euler(1, 2, 3)
 
 print(("%d triangles, %d threads"):format(mesh.triangle_count, rast.threads()))
-report(
-  "from lists",
-  function() rast.mesh({ positions = positions, triangles = triangles }):close() end
-)
-report("get positions", function() mesh:get "positions" end)
-report("set positions, list", function() mesh:set("positions", positions) end)
 report("set positions, packed", function() mesh:set("positions", packed) end)
 mesh:get "normals"
 report("set, with normals following", function() mesh:set("positions", packed) end)

@@ -1,24 +1,9 @@
 -- Times whole models: loading, the first frame, later frames at 1080p, and posing.
 -- Usage: lua5.4 bench/models.lua MODEL [PANORAMA]
-local now = require("system").monotime
 local rast = require "rast"
+local timing = require "bench.timing"
 
-local function seconds(job, ...)
-  local start = now()
-  job(...)
-  return now() - start
-end
-
-local function report(name, time) print(("%-28s %8.3f ms"):format(name, time * 1e3)) end
-
-local function report_median(name, job)
-  local times = {}
-  for i = 1, 21 do
-    times[i] = seconds(job, i)
-  end
-  table.sort(times)
-  report(name, times[11])
-end
+local function report_median(name, job) timing.report(name, timing.median(21, job)) end
 
 local function peak_megabytes()
   local status <close> = assert(io.open "/proc/self/status")
@@ -29,9 +14,9 @@ local scene = rast.scene { environment = arg[2] and rast.texture.load(arg[2]) }
 local frame, model = rast.framebuffer(1920, 1080), nil
 local function render() frame:render(scene) end
 
-report("load", seconds(function() model = scene:add(rast.load(arg[1])) end))
-report("first frame", seconds(render))
-print(("%-28s %8.0f MB"):format("peak memory", peak_megabytes()))
+timing.report("load", timing.once(function() model = scene:add(rast.load(arg[1])) end))
+timing.report("first frame", timing.once(render))
+print(("%-44s %7.0f MB"):format("peak memory", peak_megabytes()))
 report_median("frame, 4 samples", render)
 frame = rast.framebuffer(1920, 1080, { samples = 1 })
 report_median("frame, 1 sample", render)

@@ -212,9 +212,11 @@ local function time_frames(width, height)
   for _, format in ipairs { "png", "jpg", "bmp", "tga", "hdr", "npy" } do
     local path = stem .. "." .. format
     job("frame:save " .. format, function() plain:save(path) end, file)
-    if format ~= "npy" and ("texture.load " .. format):find(pattern:match "[^,]*") then
-      plain:save(path)
-      job("texture.load " .. format, function() return rast.texture.load(path) end, bytes)
+    if format ~= "npy" then
+      job("texture.load " .. format, function(run)
+        if run == 1 then plain:save(path) end -- only the shortest run counts
+        return rast.texture.load(path)
+      end, bytes)
     end
     os.remove(path)
   end

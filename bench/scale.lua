@@ -1,13 +1,12 @@
 -- Time and memory at a usual size and far above it. Each job has a process of its own, for its peak.
 -- Usage: lua5.4 bench/scale.lua [PATTERN]   runs the jobs whose "name size" matches
-local core, rast = require "rast.core", require "rast"
+local rast = require "rast"
+local timing = require "bench.timing"
 
 local function step(name, job)
-  local started, computed = core.now(), os.clock()
-  local result = job()
-  print(
-    ("  %-22s %8.3f s, %8.3f s of CPU"):format(name, core.now() - started, os.clock() - computed)
-  )
+  local computed, result = os.clock(), nil
+  local seconds = timing.once(function() result = job() end)
+  timing.report("  " .. name, seconds, ("%.3f s of CPU"):format(os.clock() - computed))
   return result
 end
 

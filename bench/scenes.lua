@@ -1,17 +1,11 @@
 -- Times vector arithmetic and the scene graph, beside the same work on plain Lua tables.
 -- Usage: lua5.4 bench/scenes.lua
-local now = require("system").monotime
 local rast = require "rast"
+local timing = require "bench.timing"
 
 ---Prints the least time that one of `count` steps took, over a few runs of `job`.
 local function report(name, count, job)
-  local best = math.huge
-  for _ = 1, 5 do
-    local start = now()
-    job(count)
-    best = math.min(best, now() - start)
-  end
-  print(("%-46s %9.1f ns"):format(name, best / count * 1e9))
+  timing.report(name, timing.least(function() job(count) end) / count)
 end
 
 local Plain = {}

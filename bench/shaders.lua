@@ -1,19 +1,7 @@
 -- What shaders cost apart from their arithmetic: compiling, changing a uniform, and f:light.
 local rast = require "rast"
+local timing = require "bench.timing"
 local vec2, vec3, mix, smoothstep = rast.vec2, rast.vec3, rast.mix, rast.smoothstep
-
--- The least processor time of each job, in milliseconds. Taking turns evens out noise.
-local function least(rounds, ...)
-  local jobs, best = { ... }, {}
-  for _ = 1, rounds do
-    for i, job in ipairs(jobs) do
-      local start = os.clock()
-      job()
-      best[i] = math.min(best[i] or math.huge, 1000 * (os.clock() - start))
-    end
-  end
-  return table.unpack(best)
-end
 
 -- Fifty lines of bricks, moss and cracks, with helpers, loops and branches.
 local function wall(f, u)
@@ -89,14 +77,15 @@ local function new_wall()
   return rast.material { shader = rast.shader { fragment = copy }, uniforms = uniforms }
 end
 
-local function report(name, milliseconds) print(("%-34s %7.3f ms"):format(name, milliseconds)) end
-
-report("load the compiler", least(1, function() require "rast.shader" end))
-report("compile and draw 50 lines, 1 pixel", least(20, function() draw(speck, new_wall()) end))
+timing.report("load the compiler", timing.once(function() require "rast.shader" end))
+timing.report(
+  "compile and draw 50 lines, 1 pixel",
+  timing.in_turns(20, function() draw(speck, new_wall()) end)
+)
 local material = new_wall()
-report(
+timing.report(
   "the same with a changed uniform",
-  least(200, function()
+  timing.in_turns(200, function()
     material.uniforms.time = material.uniforms.time + 1
     draw(speck, material)
   end)
@@ -106,12 +95,12 @@ for _, model in ipairs { "blinn-phong", "pbr" } do
   local built_in = rast.material { model = model, color = "#c08040", shininess = 64 }
   local function cost(name, fragment)
     local shaded = built_in:clone { shader = rast.shader { fragment = fragment } }
-    local base, own = least(
+    local base, own = timing.in_turns(
       9,
       function() draw(frame, built_in) end,
       function() draw(frame, shaded) end
     )
-    print(("%-34s %7.3f times the material"):format(model .. ", " .. name, own / base))
+    timing.report(model .. ", " .. name, own, "the material", base)
   end
   cost("f:light()", function(f) return f:light() end)
   cost("with its keys", function(f) return f:light { color = "#c08040", shininess = 64 } end)

@@ -1,21 +1,9 @@
--- Times loading, saving, preparing and filtering pictures, beside ImageMagick where it has a match.
+-- Times preparing and filtering pictures, beside ImageMagick where it has a match.
 -- Usage: lua5.4 bench/textures.lua [PATTERN]   runs the jobs whose names match
-local now = require("system").monotime
 local rast = require "rast"
+local timing = require "bench.timing"
 
 local pattern, stem = arg[1] or "", os.tmpname()
-
----The shortest of a few runs, in milliseconds. `job` may return something to close.
-local function best_time(job)
-  local best, deadline = math.huge, now() + 0.3
-  for run = 1, 20 do
-    local start = now()
-    local result <close> = job() -- luacheck: ignore 211
-    best = math.min(best, now() - start)
-    if run >= 2 and now() > deadline then break end
-  end
-  return best * 1000
-end
 
 ---Detail at every scale, as in a photograph.
 local function picture(width, height)
@@ -33,7 +21,7 @@ end
 local function magick_time(texture, operation)
   texture:save(stem .. ".bmp")
   local function convert(arguments)
-    return best_time(
+    return timing.least(
       function() assert(os.execute(("convert '%s.bmp' %s null:"):format(stem, arguments))) end
     )
   end
@@ -45,21 +33,8 @@ end
 local function report(name, texture, job, operation)
   name = ("%s, %d x %d"):format(name, texture.width, texture.height)
   if not name:find(pattern) then return end
-  local time = best_time(job)
   local peer = operation and magick_time(texture, operation)
-  local comparison = peer and ("   ImageMagick %.0f ms, %.1f x"):format(peer, peer / time) or ""
-  print(("%-36s %8.2f ms%s"):format(name, time, comparison))
-end
-
-local function time_files(texture)
-  for _, extension in ipairs { "png", "jpg", "bmp", "tga", "hdr" } do
-    local path = stem .. "." .. extension
-    report("save " .. extension, texture, function() texture:save(path) end)
-    if os.rename(path, path) then
-      report("load " .. extension, texture, function() return rast.texture.load(path) end)
-    end
-    os.remove(path)
-  end
+  timing.report(name, timing.least(job), peer and "ImageMagick", peer)
 end
 
 local function time_preparing(texture)
@@ -99,7 +74,6 @@ local function time_displacing(texture)
   report("displace 1M points", texture, function() return plane:displace(texture, 1) end)
 end
 
-time_files(picture(1920, 1080))
 for _, side in ipairs { 256, 1021, 4096 } do
   local texture <close> = picture(side, side)
   time_preparing(texture)

@@ -2,7 +2,6 @@
 local now = require("rast.core").now
 
 local BUDGET, MOST_RUNS = 0.05, 200
-local UNITS = { { 1e-3, "ms" }, { 1e-6, "us" }, { 1e-9, "ns" } }
 
 local timing = {}
 
@@ -40,6 +39,20 @@ function timing.median(runs, job)
   return times[(runs + 1) // 2]
 end
 
+---The shortest time of each job. Taking turns evens out noise, for a ratio between them.
+---@param rounds integer
+---@param ... fun(run: integer): any
+---@return number ...
+function timing.in_turns(rounds, ...)
+  local jobs, best = { ... }, {}
+  for round = 1, rounds do
+    for i, job in ipairs(jobs) do
+      best[i] = math.min(best[i] or math.huge, timing.once(job, round))
+    end
+  end
+  return table.unpack(best)
+end
+
 ---The time of one call of a step too short to time alone, with its share of garbage collection.
 ---@param step fun(i: integer): any
 ---@param count? integer calls in a run
@@ -54,25 +67,20 @@ function timing.each(step, count)
   end) / count
 end
 
----@param seconds number
----@return string
-function timing.format(seconds)
-  for i, unit in ipairs(UNITS) do
-    if seconds >= unit[1] or i == #UNITS then
-      return ("%7.2f %s"):format(seconds / unit[1], unit[2])
-    end
-  end
-  return ""
+local function with_unit(seconds)
+  if seconds >= 1e-3 then return ("%7.2f ms"):format(seconds * 1e3) end
+  if seconds >= 1e-6 then return ("%7.2f us"):format(seconds * 1e6) end
+  return ("%7.2f ns"):format(seconds * 1e9)
 end
 
----Prints a line. `note` is any text or, with `other`, the name of the floor or peer that took so long.
+---Prints a line. With `other`, `note` names the floor or the peer that took that long.
 ---@param name string
 ---@param seconds number
 ---@param note? string
 ---@param other? number
 function timing.report(name, seconds, note, other)
-  if other then note = ("%6.2f x %s of %s"):format(seconds / other, timing.format(other), note) end
-  print(("%-44s %s  %s"):format(name, timing.format(seconds), note or ""))
+  if other then note = ("%6.2f x %s, %s"):format(seconds / other, with_unit(other), note) end
+  print(("%-44s %s  %s"):format(name, with_unit(seconds), note or ""))
 end
 
 return timing
