@@ -166,6 +166,40 @@ describe("OBJ", function()
     assert.equal(3, read("obj", CORNERS .. "f 1 2 3").vertex_count)
   end)
 
+  it("reads runs of like lines as it reads lines set apart, whatever interrupts them", function()
+    math.randomseed(8)
+    local random, lines, count = math.random, {}, 300
+    local function any(list) return list[random(#list)] end
+    local endings = { "\n", "\n", "\n", "\r\n", " \n", " \r\n", " # remark\n", "\r" }
+    for i = 1, count do
+      local form = any { "v %.3f %.9g %.15f", "v %.3f %.9g %.15f", "v %e %f %.0f 1" }
+      lines[i] = form:format(random(), -random(), random()) .. any(endings)
+    end
+    for i = 1, count do
+      lines[#lines + 1] = ("vt %d 0\nvn %d 1 0\n"):format(i, i)
+    end
+    local forms = { "%d", "%d/%d", "%d//%d", "%d/%d/%d", "%d/%d/", "%09d", "%d/0/%d" }
+    for _ = 1, 200 do
+      local usual = any(forms)
+      for _ = 1, random(8) do
+        local corners = {}
+        for k = 1, random(3, 5) do
+          local form = random(20) == 1 and any(forms) or usual
+          corners[k] = form:format(random(count), random(count), random(count))
+        end
+        lines[#lines + 1] = "f " .. table.concat(corners, " ") .. any(endings)
+      end
+    end
+    local together, apart =
+      read("obj", table.concat(lines)), read("obj", table.concat(lines, "#\n"))
+    for _, name in ipairs { "positions", "faces", "uvs", "normals" } do
+      assert.same(apart:get(name), together:get(name))
+    end
+    for _, face in ipairs { "f 1 2", "f 1 2 0", "f 1 2 5", "f 1 2 3x", "f 1 2 100000001" } do
+      assert_refused("obj", CORNERS .. "f 1 2 3\n" .. face .. "\n", "test.obj:6: ")
+    end
+  end)
+
   it("gives the same mesh from a file of many chunks", function()
     local lines, count = {}, 30000
     for i = 1, count do

@@ -10,7 +10,7 @@
 
 #include <stdarg.h>
 
-enum { MAX_QUOTED = 32, GRAIN = 1 << 14 };
+enum { MAX_QUOTED = 32, GRAIN = 1 << 14, MARKING_GRAIN = 1 << 20 };
 
 void model_free(ModelFile *model) {
   for (int kind = 0; kind < MESH_KINDS; kind++) mesh_free(&model->meshes[kind]);
@@ -70,8 +70,19 @@ void linearize_colors(Attribute *colors) {
   parallel_ranges(linearize_range, &linearizing, colors->count, GRAIN);
 }
 
+typedef struct Marking {
+  const uint32_t *corners;
+  uint8_t *used;
+} Marking;
+
+static void mark_used(void *context, size_t begin, size_t end) {
+  Marking marking = *(const Marking *)context;
+  for (size_t i = begin; i < end; i++)
+    __atomic_store_n(marking.used + marking.corners[i], 1, __ATOMIC_RELAXED);
+}
+
 static bool has_strays(const Mesh *mesh, uint8_t *used) {
-  for (uint32_t corner = 0; corner < mesh->corner_count; corner++) used[mesh->corners[corner]] = 1;
+  parallel_ranges(mark_used, &(Marking){mesh->corners, used}, mesh->corner_count, MARKING_GRAIN);
   if (!memchr(used, 0, mesh->position_count)) return false;
   Box box = EMPTY_BOX;
   for (uint32_t p = 0; p < mesh->position_count; p++)

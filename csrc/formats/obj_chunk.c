@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "formats/text.h"
 
-enum { MAX_VERTEX_NUMBERS = 7 };
+enum { MAX_VERTEX_NUMBERS = 7, FIRST_SLAB_BYTES = 1 << 16, SLAB_BYTES = 16 << 20 };
 
 const size_t OBJ_ITEM_SIZES[LIST_COUNT] = {
     [LIST_POSITIONS] = 3 * sizeof(double),  [LIST_UVS] = 2 * sizeof(float),
@@ -13,13 +13,6 @@ const size_t OBJ_ITEM_SIZES[LIST_COUNT] = {
     [LIST_COLORS] = 4 * sizeof(float),      [LIST_FACE_ENDS] = sizeof(uint32_t),
     [LIST_SEGMENTS] = 2 * sizeof(uint32_t), [LIST_POINTS] = sizeof(uint32_t),
     [LIST_LABELS] = sizeof(Label),          [LIST_SMOOTHING] = sizeof(Smoothing)};
-
-void obj_chunk_free(ObjChunk *chunk) {
-  for (int list = 0; list < LIST_COUNT; list++) {
-    release(chunk->lists[list].items);
-    chunk->lists[list] = (List){0};
-  }
-}
 
 static const char *stop(ObjChunk *chunk, const char *at, const char *expected) {
   chunk->fault = at;
@@ -74,6 +67,15 @@ static inline const char *skip_gap(const char *at) {
 
 static inline bool ends_statement(char c) { return is_line_end(c) || c == '#'; }
 
+// Where the next line starts, if this one ends here in a usual way. Otherwise, or given NULL, NULL.
+static inline const char *next_line(const char *at) {
+  if (!at) return NULL;
+  if (*at == '\n') return at + 1;
+  at += *at == ' ';
+  at += *at == '\r';
+  return *at == '\n' ? at + 1 : NULL;
+}
+
 static inline const char *parse_numbers(ObjChunk *chunk, const char *at, int least, int most,
                                         double *numbers, int *count) {
   for (*count = 0; at = skip_gap(at), *count < least || !ends_statement(*at); ++*count) {
@@ -101,6 +103,29 @@ static const char *parse_position(ObjChunk *chunk, const char *start) {
   float *color = append_beside(chunk, LIST_COLORS, LIST_POSITIONS);
   for (int k = 0; color && k < 4; k++) color[k] = 3 + k < count ? (float)numbers[3 + k] : NAN;
   return color ? at : NULL;
+}
+
+// Parses one position in full, and then the run of plain "v x y z" lines after it.
+static const char *parse_positions(ObjChunk *chunk, const char *at) {
+  at = parse_position(chunk, at);
+  const char *line = next_line(at);
+  if (!line || chunk->lists[LIST_COLORS].count) return at;
+  List *list = &chunk->lists[LIST_POSITIONS];
+  Box box = chunk->box;
+  size_t count = list->count;
+  for (; line < chunk->end && *line == 'v' && count < list->capacity; line = at) {
+    double *xyz = (double *)list->items + 3 * count;
+    at = line + 1;
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) at = at && *at == ' ' ? scan_number(at + 1, xyz + k) : NULL;
+    at = next_line(at);
+    if (!at || !is_usable_position((Vec3){xyz[0], xyz[1], xyz[2]})) break;
+    box = box_including(box, (Vec3){xyz[0], xyz[1], xyz[2]});
+    count++;
+  }
+  list->count = count;
+  chunk->box = box;
+  return line;
 }
 
 static inline const char *parse_floats(ObjChunk *chunk, const char *at, ObjList list, int least) {
@@ -174,6 +199,79 @@ static const char *parse_face(ObjChunk *chunk, const char *at) {
   return end ? at : NULL;
 }
 
+// Most of a large file is faces whose corners all have one form, and small positive numbers. A run
+// of those is parsed with its state in registers, up to the first line that is any different.
+typedef struct FaceRun {
+  bool has[OBJ_TABLES];
+  uint32_t *indices[OBJ_TABLES], highest[OBJ_TABLES];
+  size_t count, capacity; // of corners
+} FaceRun;
+
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+
+// From the space before a corner to its end, or NULL.
+ALWAYS_INLINE const char *parse_plain_corner(FaceRun *run, const char *at, size_t corner) {
+#pragma GCC unroll 3
+  for (int table = 0; table < OBJ_TABLES; table++) {
+    if (!run->has[table]) continue;
+    if (table == OBJ_VN && !run->has[OBJ_VT] && *at++ != '/') return NULL;
+    if (table != OBJ_V && *at != '/') return NULL;
+    uint64_t number = 0;
+    at += 1 + scan_digits(at + 1, &number);
+    if (number == 0) return NULL;
+    if (number > run->highest[table]) run->highest[table] = (uint32_t)number;
+    run->indices[table][corner] = (uint32_t)number - 1;
+  }
+  return at;
+}
+
+// From a line's start to the next one's, or NULL.
+ALWAYS_INLINE const char *parse_plain_face(FaceRun *run, const char *at) {
+  if (*at++ != 'f') return NULL;
+  size_t corner = run->count;
+  while (at && *at == ' ' && is_digit(at[1]) && corner < run->capacity)
+    at = parse_plain_corner(run, at, corner++);
+  at = corner >= run->count + 3 ? next_line(at) : NULL;
+  if (at) run->count = corner;
+  return at;
+}
+
+ALWAYS_INLINE const char *parse_face_run(ObjChunk *chunk, const char *line, bool uvs,
+                                         bool normals) {
+  List *lists = chunk->lists + LIST_CORNERS, ends = chunk->lists[LIST_FACE_ENDS];
+  FaceRun run = {.has = {true, uvs, normals}, .count = lists->count, .capacity = lists->capacity};
+#pragma GCC unroll 3
+  for (int table = 0; table < OBJ_TABLES; table++) {
+    if (run.has[table] && lists[table].capacity < run.capacity)
+      run.capacity = lists[table].capacity;
+    run.indices[table] = lists[table].items;
+    run.highest[table] = chunk->highest[table];
+  }
+  for (const char *next = NULL; line < chunk->end && ends.count < ends.capacity; line = next) {
+    if (!(next = parse_plain_face(&run, line))) break;
+    ((uint32_t *)ends.items)[ends.count++] = (uint32_t)run.count;
+  }
+  chunk->lists[LIST_FACE_ENDS] = ends;
+#pragma GCC unroll 3
+  for (int table = 0; table < OBJ_TABLES; table++) {
+    if (run.has[table]) lists[table].count = run.count;
+    chunk->highest[table] = run.highest[table];
+  }
+  return line;
+}
+
+// Parses one face in full, and then the run of those like it.
+static const char *parse_faces(ObjChunk *chunk, const char *at) {
+  at = parse_face(chunk, at);
+  const char *line = next_line(at);
+  if (!line || chunk->totals) return at;
+  const List *lists = chunk->lists + LIST_CORNERS;
+  bool uvs = lists[OBJ_VT].count == lists->count;
+  if (lists[OBJ_VN].count == lists->count)
+    return uvs ? parse_face_run(chunk, line, true, true) : parse_face_run(chunk, line, false, true);
+  return uvs ? parse_face_run(chunk, line, true, false) : parse_face_run(chunk, line, false, false);
+}
+
 // The vertices of a polyline, or separate points.
 static const char *parse_vertex_list(ObjChunk *chunk, const char *at, ObjList list) {
   uint32_t previous = 0, index = 0;
@@ -245,8 +343,8 @@ static const char *parse_statement(ObjChunk *chunk, const char *at) {
                                        [LABEL_MATERIAL] = "usemtl",
                                        [LABEL_LIBRARY] = "mtllib"};
   if (after_word(at, "f") || after_word(at, "fo"))
-    return parse_face(chunk, at + 1 + is_letter(at[1]));
-  if (after_word(at, "v")) return parse_position(chunk, at + 1);
+    return parse_faces(chunk, at + 1 + is_letter(at[1]));
+  if (after_word(at, "v")) return parse_positions(chunk, at + 1);
   if (after_word(at, "vt")) return parse_floats(chunk, at + 2, LIST_UVS, 1);
   if (after_word(at, "vn")) return parse_floats(chunk, at + 2, LIST_NORMALS, 3);
   if (*at == '#') return end_of_line(at);
@@ -258,9 +356,39 @@ static const char *parse_statement(ObjChunk *chunk, const char *at) {
   return parse_other(chunk, at);
 }
 
-void obj_parse_chunk(ObjChunk *chunk) {
-  for (int list = 0; list < LIST_COUNT; list++) chunk->lists[list].count = 0;
+static void *take_room(ObjParser *parser, size_t size) {
+  size = (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+  if (size > parser->room_left) {
+    size_t slab = parser->slabs.newest ? SLAB_BYTES : FIRST_SLAB_BYTES;
+    if (slab < size) slab = size;
+    char *fresh = scratch_take(&parser->slabs, slab, 1);
+    if (!fresh) return NULL;
+    parser->room = fresh, parser->room_left = slab;
+  }
+  parser->room += size, parser->room_left -= size;
+  return parser->room - size;
+}
+
+// The parser takes its own lists back, and leaves the chunk a copy of just the right size.
+static void keep_list(ObjParser *parser, ObjChunk *chunk, ObjList name) {
+  List *list = &chunk->lists[name];
+  parser->lists[name] = (List){list->items, 0, list->capacity};
+  size_t size = list->count * OBJ_ITEM_SIZES[name];
+  void *items = size ? take_room(parser, size) : NULL;
+  if (items) memcpy(items, list->items, size);
+  if (size && !items) stop(chunk, chunk->begin, NULL);
+  *list = (List){items, list->count, list->count};
+}
+
+void obj_parse_chunk(ObjParser *parser, ObjChunk *chunk) {
+  memcpy(chunk->lists, parser->lists, sizeof chunk->lists);
   chunk->box = EMPTY_BOX;
   for (const char *at = chunk->begin; at && at < chunk->end;)
     at = *at && is_space(*at) ? at + 1 : parse_statement(chunk, at);
+  for (int list = 0; list < LIST_COUNT; list++) keep_list(parser, chunk, list);
+}
+
+void obj_parser_free(ObjParser *parser) {
+  for (int list = 0; list < LIST_COUNT; list++) release(parser->lists[list].items);
+  scratch_release(&parser->slabs);
 }

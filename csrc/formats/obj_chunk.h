@@ -1,6 +1,7 @@
 // One stretch of an OBJ file's lines, which is parsed without knowing the others.
 #pragma once
 
+#include "base/memory.h"
 #include "formats/model.h"
 
 // What a face's corner can name, in the order that it does.
@@ -52,5 +53,15 @@ typedef struct ObjChunk {
   const char *expected; // what should have been there; NULL if memory ran out
 } ObjChunk;
 
-void obj_parse_chunk(ObjChunk *chunk);
-void obj_chunk_free(ObjChunk *chunk);
+// One thread's memory; start from {0}. Each chunk is parsed into the same lists, which stay in the
+// cache, and then packed into slabs that are large enough to get huge pages.
+typedef struct ObjParser {
+  List lists[LIST_COUNT];
+  Scratch slabs;
+  char *room;
+  size_t room_left;
+} ObjParser;
+
+// The chunk's lists last as long as the parser.
+void obj_parse_chunk(ObjParser *parser, ObjChunk *chunk);
+void obj_parser_free(ObjParser *parser);

@@ -7,12 +7,14 @@
 #include "mesh/normals.h"
 #include "mesh/operations.h"
 
-enum { CHUNK_BYTES = 1 << 19, CHUNKS_BETWEEN_POLLS = 512 };
+enum { CHUNK_BYTES = 1 << 19 };
 
 typedef struct Obj {
   ModelFile *model;
   ObjChunk *chunks;
   size_t chunk_count;
+  ObjParser *parsers;
+  int workers;
   size_t totals[LIST_COUNT];
   Mesh *mesh; // the polygons, with all of the file's positions
   uint32_t *segments, *points;
@@ -43,27 +45,25 @@ static bool cut_into_chunks(Obj *obj) {
   return obj->chunks != NULL;
 }
 
-static void parse_alone(void *chunks, size_t index) { obj_parse_chunk((ObjChunk *)chunks + index); }
+static void parse_alone(void *context, size_t index, int worker) {
+  const Obj *obj = context;
+  obj_parse_chunk(&obj->parsers[worker], &obj->chunks[index]);
+}
 
-static void parse_again_if_in_doubt(void *chunks, size_t index) {
-  ObjChunk *chunk = (ObjChunk *)chunks + index;
+static void parse_again_if_in_doubt(void *context, size_t index, int worker) {
+  const ObjChunk *chunk = &((const Obj *)context)->chunks[index];
   bool doubt = chunk->counts_backwards;
   for (int table = 0; table < OBJ_TABLES; table++)
     doubt |= chunk->highest[table] > chunk->totals[table];
-  if (doubt) obj_parse_chunk(chunk);
+  if (doubt) parse_alone(context, index, worker);
 }
 
-static bool parse_chunks(const Obj *obj, Task *parse, Error *error) {
-  for (size_t first = 0; first < obj->chunk_count; first += CHUNKS_BETWEEN_POLLS) {
-    size_t left = obj->chunk_count - first;
-    size_t count = left < CHUNKS_BETWEEN_POLLS ? left : CHUNKS_BETWEEN_POLLS;
-    if (!may_continue(error)) return false;
-    parallel_for(parse, obj->chunks + first, count);
-    for (const ObjChunk *chunk = obj->chunks + first; chunk < obj->chunks + first + count; chunk++)
-      if (chunk->fault)
-        return chunk->expected ? fault_expected(obj->model, chunk->fault, chunk->expected, error)
-                               : out_of_memory(error);
-  }
+static bool parse_chunks(Obj *obj, WorkerTask *parse, Error *error) {
+  if (!parallel_stoppable(parse, obj, obj->chunk_count, obj->workers, error)) return false;
+  for (const ObjChunk *chunk = obj->chunks; chunk < obj->chunks + obj->chunk_count; chunk++)
+    if (chunk->fault)
+      return chunk->expected ? fault_expected(obj->model, chunk->fault, chunk->expected, error)
+                             : out_of_memory(error);
   return true;
 }
 
@@ -291,10 +291,13 @@ static bool assemble(Obj *obj, Error *error) {
 bool read_obj(ModelFile *model, Error *error) {
   if (!decode_text(&model->bytes, model->name, error)) return false;
   Obj obj = {.model = model, .mesh = &model->meshes[MESH_POLYGONS]};
-  if (!cut_into_chunks(&obj)) return out_of_memory(error);
-  bool done = parse_chunks(&obj, parse_alone, error) && add_up(&obj, error) &&
+  obj.workers = pool_threads();
+  obj.parsers = allocate_zeroed(obj.workers, sizeof *obj.parsers);
+  bool done = ((obj.parsers && cut_into_chunks(&obj)) || out_of_memory(error)) &&
+              parse_chunks(&obj, parse_alone, error) && add_up(&obj, error) &&
               parse_chunks(&obj, parse_again_if_in_doubt, error) && assemble(&obj, error);
-  for (size_t i = 0; i < obj.chunk_count; i++) obj_chunk_free(&obj.chunks[i]);
+  for (int i = 0; obj.parsers && i < obj.workers; i++) obj_parser_free(&obj.parsers[i]);
+  release(obj.parsers);
   release(obj.chunks);
   release(obj.segments);
   release(obj.points);

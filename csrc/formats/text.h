@@ -84,9 +84,14 @@ static inline const char *scan_number(const char *start, double *value) {
     places = scan_digits(at + 1, &fraction);
     at += 1 + places;
   }
+  uint64_t digits = whole * shifts[places] + fraction;
+  if (places == 8 && count <= 1 && is_digit(*at)) { // a small float, or a double, in full
+    int more = scan_digits(at, &fraction);
+    digits = digits * shifts[more] + fraction;
+    places += more, at += more;
+  }
   if (count == 0 || (*at != ' ' && *at != '\n' && *at != '\r'))
     return scan_any_number(start, value);
-  int64_t digits = (int64_t)(whole * shifts[places] + fraction);
-  *value = (double)(negative ? -digits : digits) / POWERS_OF_TEN[places];
+  *value = (double)(negative ? -(int64_t)digits : (int64_t)digits) / POWERS_OF_TEN[places];
   return at;
 }
