@@ -20,7 +20,7 @@ local function chunk(name, body)
 end
 
 -- A PNG whose one row is stored without compression.
-local function png(width, depth, color_type, row, extra_chunks)
+local function png(width, depth, color_type, row, extra_chunks, interlace)
   local data, a, b = "\0" .. row, 1, 0
   for i = 1, #data do
     a = (a + data:byte(i)) % 65521
@@ -28,7 +28,7 @@ local function png(width, depth, color_type, row, extra_chunks)
   end
   local block = string.pack("<I2I2", #data, #data ~ 0xFFFF) .. data
   return "\x89PNG\r\n\26\n"
-    .. chunk("IHDR", string.pack(">I4I4BBxxx", width, 1, depth, color_type))
+    .. chunk("IHDR", string.pack(">I4I4BBxxB", width, 1, depth, color_type, interlace or 0))
     .. (extra_chunks or "")
     .. chunk("IDAT", "\x78\1\1" .. block .. string.pack(">I2I2", b, a))
     .. chunk("IEND", "")
@@ -81,6 +81,17 @@ describe("picture files", function()
     assert_color({ 0.8, 0.8, 1, 1 }, loaded(saved(glass, "jpg")):get(4, 4), 0.02)
   end)
 
+  it("keep each row of a tall JPEG in its place", function()
+    for _, height in ipairs { 64, 65, 700 } do
+      local tall = textures.bytes(21, height, function(x, y) return 4 * x, y // 3, 90 end)
+      local before, after = tall:pixels(), loaded(saved(tall, "jpg")):pixels()
+      assert.equal(#before, #after)
+      for i = 1, #before do
+        if math.abs(before:byte(i) - after:byte(i)) > 4 then error("byte " .. i) end
+      end
+    end
+  end)
+
   it("keep light above 1 as HDR", function()
     local bright = textures.floats(9, 2, function(x) return 64 * x, 8, -1 end)
     textures.assert_texels(loaded(saved(bright, "hdr")), function(x) return { 64 * x, 8, 0, 1 } end)
@@ -93,6 +104,14 @@ describe("picture files", function()
     local deep = png(1, 16, 0, string.pack(">I2", 30001))
     assert_color({ 30001 / 65535 }, loaded(deep, { srgb = false }):sample { 0.5, 0.5 }, 1e-7)
     assert_color({ ((30001 / 65535 + 0.055) / 1.055) ^ 2.4 }, loaded(deep):get(0, 0), 1e-7)
+  end)
+
+  it("may be interlaced PNGs, which hold more bytes than plain ones", function()
+    local passes = table.concat({ "\1", "\3", "\2\4" }, "\0")
+    assert.equal(
+      "\1\1\1\255\2\2\2\255\3\3\3\255\4\4\4\255",
+      loaded(png(4, 8, 0, passes, nil, 1)):pixels()
+    )
   end)
 
   it("may be BMPs stored from the top", function()

@@ -1,15 +1,16 @@
-// Pictures from the bytes of a file, through stb_image.
+// Pictures from the bytes of a file, through stb_image and libdeflate.
 //
 // stb reads zeros past the end of its input and does not survive every failed allocation. So it
 // is fed through callbacks, its blocks are tracked, and either event jumps out of it.
 #include "base/memory.h"
 #include "image/jpeg.h"
 
+#include <libdeflate.h>
 #include <limits.h>
 #include <setjmp.h>
 #include <string.h>
 
-enum { MAX_LIVE_BLOCKS = 32, STB_BUFFER_SIZE = 128, SPARE_BYTES = 1 << 20 };
+enum { MAX_LIVE_BLOCKS = 32, STB_BUFFER_SIZE = 128, SPARE_BYTES = 1 << 20, ZLIB_HEADER_BYTES = 2 };
 
 static _Thread_local struct {
   const char *bytes;
@@ -59,6 +60,7 @@ static void *grow(void *block, size_t old_size, size_t size) {
 #define STBI_ONLY_TGA
 #define STBI_ONLY_HDR
 #define STBI_NO_STDIO
+#define STBI_NO_ZLIB
 #define STBI_MALLOC(size) take(size)
 #define STBI_REALLOC_SIZED(block, old_size, size) grow(block, old_size, size)
 #define STBI_FREE(block) give_back(block)
@@ -68,6 +70,35 @@ static void *grow(void *block, size_t old_size, size_t size) {
 #pragma GCC optimize("O3", "wrapv") // damaged coefficients overflow, to no harm but the picture's
 #endif
 #include <stb/stb_image.h>
+
+static enum libdeflate_result inflate_into(const char *packed, size_t size, char *rows, size_t room,
+                                           size_t *used) {
+  struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+  if (!inflater) give_up("not enough memory");
+  enum libdeflate_result result =
+      libdeflate_deflate_decompress(inflater, packed, size, rows, room, used);
+  libdeflate_free_decompressor(inflater);
+  return result;
+}
+
+// Takes the place of stb's own inflater, which is three times as slow. The guess is too small for
+// an interlaced picture.
+static char *stbi_zlib_decode_malloc_guesssize_headerflag(const char *buffer, int len,
+                                                          int initial_size, int *outlen,
+                                                          int parse_header) {
+  int header = parse_header ? ZLIB_HEADER_BYTES : 0;
+  for (size_t room = (size_t)initial_size, used = 0; len > header && room <= INT_MAX;
+       room += room / 2 + 1) {
+    char *rows = take(room);
+    enum libdeflate_result result =
+        inflate_into(buffer + header, (size_t)(len - header), rows, room, &used);
+    *outlen = (int)used;
+    if (result == LIBDEFLATE_SUCCESS) return rows;
+    give_back(rows);
+    if (result != LIBDEFLATE_INSUFFICIENT_SPACE) break;
+  }
+  give_up("the file is damaged (its compressed pixels are not valid)");
+}
 
 // Only a request to refill stb's own buffer may be for more than there is.
 static int read_input(void *unused, char *to, int wanted) {

@@ -1,6 +1,7 @@
 // Pictures into files: the choice of format, and the pixels in the form that each one stores.
 #include "base/memory.h"
 #include "base/pool.h"
+#include "image/jpeg_bands.h"
 #include "image/pixels.h"
 #include "image/stb_write.h"
 
@@ -79,21 +80,19 @@ static void export_range(void *context, size_t begin, size_t end) {
   }
 }
 
-// An opaque picture is written without alpha, which is smaller and quicker to compress.
-static bool write_image(const Image *image, FileFormat format, Sink *sink, void *context) {
+// An opaque picture is written without alpha, which is smaller and quicker to compress. The caller
+// releases the samples, which are NULL if memory ran out.
+static Raster raster_of(const Image *image, FileFormat format) {
   size_t count = pixel_count(image);
   void *samples = allocate(count, format == FILE_HDR ? 3 * sizeof(float) : 4);
-  if (!samples) return false;
   Export export = {
       .image = image, .format = format, .raster = {image->width, image->height, 3, samples}};
-  parallel_ranges(export_range, &export, count, GRAIN);
+  if (samples) parallel_ranges(export_range, &export, count, GRAIN);
   if (export.met_alpha) {
     export.raster.channels = 4;
     parallel_ranges(export_range, &export, count, GRAIN);
   }
-  bool written = stb_write(&export.raster, format, sink, context);
-  release(samples);
-  return written;
+  return export.raster;
 }
 
 static bool format_of(const char *path, FileFormat *format, Error *error) {
@@ -136,7 +135,12 @@ bool image_save(const Image *image, const char *path, Error *error) {
   BufferedOutput file = {.error = error};
   if (!image->pixels) return FAIL(error, "attempt to use a closed picture");
   if (!format_of(path, &format, error) || !output_open(&file.output, path, error)) return false;
-  if (!write_image(image, format, write_to_file, &file)) {
+  Raster raster = raster_of(image, format);
+  bool written =
+      raster.samples && (format == FILE_JPEG ? jpeg_write_bands(&raster, &file.output, error)
+                                             : stb_write(&raster, format, write_to_file, &file));
+  release(raster.samples);
+  if (!written) {
     output_abandon(&file.output);
     return may_continue(error) && out_of_memory(error);
   }
@@ -156,5 +160,8 @@ static void keep_png(void *context, void *bytes, int size) {
 bool image_encode_png(const Image *image, Bytes *png, Error *error) {
   *png = (Bytes){0};
   if (!image->pixels) return FAIL(error, "attempt to use a closed picture");
-  return (write_image(image, FILE_PNG, keep_png, png) && png->data) || out_of_memory(error);
+  Raster raster = raster_of(image, FILE_PNG);
+  bool written = raster.samples && stb_write(&raster, FILE_PNG, keep_png, png);
+  release(raster.samples);
+  return (written && png->data) || out_of_memory(error);
 }
