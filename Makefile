@@ -55,6 +55,9 @@ $(BUILD)/objects/%.o: csrc/%.c
 	@mkdir -p $(@D)
 	$(CC) $(RAST_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
+# The bindings spend their time calling Lua, and the PLT would add a jump to each call.
+$(BUILD)/objects/lua/%.o: RAST_CFLAGS += -fno-plt
+
 define wide_rule
 $(BUILD)/objects/%.$(1).o: csrc/%.wide.c
 	@mkdir -p $$(@D)

@@ -13,7 +13,7 @@ typedef struct Header {
   bool closed;
 } Header;
 
-enum { COLLECTION_SLACK = 32 << 20 };
+enum { COLLECTION_SLACK = 32 << 20, FIELD_SLOTS = 128 };
 
 // Their addresses are keys in the registry.
 static const char module_key, internal_key, baseline_key;
@@ -92,21 +92,34 @@ int push_kept(lua_State *L, int owner, const char *key) {
   return kind;
 }
 
-// The upvalues of these two are the type, its fields by name and its methods.
-static const Field *field_named(lua_State *L, int key) {
-  lua_pushvalue(L, key);
-  lua_rawget(L, lua_upvalueindex(2));
-  const Field *field = lua_touserdata(L, -1);
-  lua_pop(L, 1);
-  return field;
+// Lua keeps one copy of each short string, so a field is found by the address of its name.
+typedef struct FieldTable {
+  const Type *type;
+  struct {
+    const void *name;
+    const Field *field;
+  } slots[FIELD_SLOTS];
+} FieldTable;
+
+// The name's slot, or else a free one.
+static size_t slot_for(const FieldTable *table, const void *name) {
+  size_t slot = ((uintptr_t)name >> 4) % FIELD_SLOTS;
+  while (table->slots[slot].name != name && table->slots[slot].name)
+    slot = (slot + 1) % FIELD_SLOTS;
+  return slot;
 }
 
+static const Field *field_named(lua_State *L, const FieldTable *table, int key) {
+  return table->slots[slot_for(table, lua_topointer(L, key))].field;
+}
+
+// The upvalues of these two are the FieldTable, the names in it, and the type's methods.
 static int index_object(lua_State *L) {
-  const Type *type = lua_touserdata(L, lua_upvalueindex(1));
-  lua_settop(L, 2);
-  const Field *field = field_named(L, 2);
+  const FieldTable *table = lua_touserdata(L, lua_upvalueindex(1));
+  if (lua_gettop(L) != 2) lua_settop(L, 2);
+  const Field *field = field_named(L, table, 2);
   if (field) {
-    push_field(L, &(Access){field, check_object(L, 1, type), 1, type->name});
+    push_field(L, &(Access){field, check_object(L, 1, table->type), 1, table->type->name});
   } else {
     lua_rawget(L, lua_upvalueindex(3));
   }
@@ -114,12 +127,18 @@ static int index_object(lua_State *L) {
 }
 
 static int assign_object(lua_State *L) {
-  const Type *type = lua_touserdata(L, lua_upvalueindex(1));
-  lua_settop(L, 3);
-  const Field *field = field_named(L, 2);
+  const FieldTable *table = lua_touserdata(L, lua_upvalueindex(1));
+  const Type *type = table->type;
+  if (lua_gettop(L) != 3) lua_settop(L, 3);
+  const Field *field = field_named(L, table, 2);
   if (!field) raise_unknown_field(L, 2, type->fields, type->name, "field");
   if (field->fixed) raise_message(L, "%s: '%s' cannot be assigned", type->name, field->name);
-  assign_field(L, &(Access){field, check_object(L, 1, type), 1, type->name}, 3);
+  const Access access = {field, check_object(L, 1, type), 1, type->name};
+  if (field->kind == FIELD_CUSTOM && field->set) {
+    field->set(L, &access, 3);
+  } else {
+    assign_field(L, &access, 3);
+  }
   return 0;
 }
 
@@ -132,11 +151,15 @@ static void set_closure(lua_State *L, const Type *type, lua_CFunction function, 
 static void set_accessors(lua_State *L, const Type *type) {
   static const luaL_Reg accessors[] = {
       {"__index", index_object}, {"__newindex", assign_object}, {NULL, NULL}};
-  lua_pushlightuserdata(L, (void *)type);
+  FieldTable *table = lua_newuserdatauv(L, sizeof *table, 0);
+  *table = (FieldTable){.type = type};
   lua_newtable(L);
   for (const Field *field = type->fields; field && field->name; field++) {
-    lua_pushlightuserdata(L, (void *)field);
-    lua_setfield(L, -2, field->name);
+    lua_pushstring(L, field->name);
+    size_t slot = slot_for(table, lua_topointer(L, -1));
+    table->slots[slot].name = lua_topointer(L, -1);
+    table->slots[slot].field = field;
+    lua_rawseti(L, -2, field - type->fields + 1);
   }
   push_methods(L, type);
   luaL_setfuncs(L, accessors, 3);

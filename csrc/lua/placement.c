@@ -29,37 +29,22 @@ void get_rotation(lua_State *L, const Access *access) {
   }
 }
 
-// Scripts assign this to thousands of nodes a frame, so a list is read without copying it about.
-static int read_rotation(lua_State *L, int value, Quat *parts) {
-  if (lua_istable(L, value) && lua_rawlen(L, value) == 3) {
-    bool numbers = lua_rawgeti(L, value, 1) == LUA_TNUMBER;
-    numbers &= lua_rawgeti(L, value, 2) == LUA_TNUMBER;
-    numbers &= lua_rawgeti(L, value, 3) == LUA_TNUMBER;
-    *parts = (Quat){lua_tonumber(L, -3), lua_tonumber(L, -2), lua_tonumber(L, -1), 0};
-    lua_pop(L, 3);
-    return numbers ? 3 : 0;
-  }
-  const Quat *quat = test_object(L, value, &QUAT_TYPE);
-  Vector v = {0};
-  to_vector(L, value, &v);
-  *parts = quat ? *quat : (Quat){v.at[0], v.at[1], v.at[2], v.at[3]};
-  return quat ? 4 : v.size;
+static Quat check_rotation(lua_State *L, const Access *access, int value) {
+  const Quat *held = test_object(L, value, &QUAT_TYPE);
+  Vector listed = {0};
+  if (!held && (!to_vector(L, value, &listed) || listed.size != 4)) listed = (Vector){0};
+  Quat quat = held ? *held : (Quat){listed.at[0], listed.at[1], listed.at[2], listed.at[3]};
+  if (!isnormal(quat_dot(quat, quat)))
+    raise_bad_field(L, access, value, "a quat or 3 Euler angles, all finite");
+  return quat;
 }
 
 void set_rotation(lua_State *L, const Access *access, int value) {
   Node *node = access->target;
-  Quat parts;
-  int size = read_rotation(L, value, &parts);
-  double norm = quat_dot(parts, parts);
-  if (size == 3 ? !isfinite(norm) : size != 4 || !isnormal(norm))
-    raise_bad_field(L, access, value, "a quat or 3 Euler angles, all finite");
+  bool is_euler = to_finite_vec3(L, value, &node->euler);
+  if (!is_euler) node->trs.rotation = check_rotation(L, access, value);
+  node->has_euler = is_euler;
   node->has_matrix = false;
-  node->has_euler = size == 3;
-  if (node->has_euler) {
-    node->euler = (Vec3){parts.x, parts.y, parts.z};
-  } else {
-    node->trs.rotation = parts;
-  }
   moved(node, true);
 }
 

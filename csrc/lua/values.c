@@ -35,10 +35,30 @@ static bool all_finite(const double *numbers, int count) {
   return true;
 }
 
+// Scripts assign such lists to thousands of nodes a frame, so this makes as few calls as it can.
+static bool list_to_vec3(lua_State *L, int index, Vec3 *vector) {
+  if (lua_rawlen(L, index) != 3) return false;
+  if (index < 0) index = lua_absindex(L, index);
+  bool numbers = lua_rawgeti(L, index, 1) == LUA_TNUMBER;
+  numbers &= lua_rawgeti(L, index, 2) == LUA_TNUMBER;
+  numbers &= lua_rawgeti(L, index, 3) == LUA_TNUMBER;
+  *vector = (Vec3){lua_tonumber(L, -3), lua_tonumber(L, -2), lua_tonumber(L, -1)};
+  lua_pop(L, 3);
+  return numbers;
+}
+
+static bool held_to_vec3(lua_State *L, int index, Vec3 *vector) {
+  const Vector *held = test_object(L, index, &VECTOR_TYPE);
+  if (held) *vector = (Vec3){held->at[0], held->at[1], held->at[2]};
+  return held && held->size == 3;
+}
+
 bool to_finite_vec3(lua_State *L, int index, Vec3 *vector) {
-  Vector read;
-  if (!to_vector(L, index, &read) || read.size != 3 || !all_finite(read.at, 3)) return false;
-  *vector = (Vec3){read.at[0], read.at[1], read.at[2]};
+  Vec3 read;
+  if (!(lua_istable(L, index) ? list_to_vec3(L, index, &read) : held_to_vec3(L, index, &read)))
+    return false;
+  if (!isfinite(read.x) || !isfinite(read.y) || !isfinite(read.z)) return false;
+  *vector = read;
   return true;
 }
 
