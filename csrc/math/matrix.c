@@ -58,8 +58,10 @@ Vec4 mat4_apply(const Mat4 *matrix, Vec4 v) {
 }
 
 Vec3 mat4_point(const Mat4 *matrix, Vec3 point) {
-  Vec4 v = mat4_apply(matrix, (Vec4){point.x, point.y, point.z, 1});
-  return v.w == 1 ? (Vec3){v.x, v.y, v.z} : (Vec3){v.x / v.w, v.y / v.w, v.z / v.w};
+  Vec4 p = {point.x, point.y, point.z, 1};
+  Vec3 v = {row_times(matrix->m[0], p), row_times(matrix->m[1], p), row_times(matrix->m[2], p)};
+  double w = row_times(matrix->m[3], p);
+  return w == 1 ? v : (Vec3){v.x / w, v.y / w, v.z / w};
 }
 
 Vec3 mat4_direction(const Mat4 *matrix, Vec3 direction) {

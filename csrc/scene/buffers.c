@@ -91,12 +91,14 @@ static Color normal_color(Color n) {
   return (Color){(n.r + 1) / 2, (n.g + 1) / 2, (n.b + 1) / 2, 1};
 }
 
+static double fraction(double positive) { return positive - (double)(int64_t)positive; }
+
 // Steps of irrational length round each channel keep successive ids far apart.
 static Color id_color(uint32_t id) {
   if (id == 0) return grey(0);
-  return (Color){(float)(0.25 + 0.75 * fmod(id * 0.8191725134, 1)),
-                 (float)(0.25 + 0.75 * fmod(id * 0.6710436067, 1)),
-                 (float)(0.25 + 0.75 * fmod(id * 0.5497004779, 1)), 1};
+  return (Color){(float)(0.25 + 0.75 * fraction(id * 0.8191725134)),
+                 (float)(0.25 + 0.75 * fraction(id * 0.6710436067)),
+                 (float)(0.25 + 0.75 * fraction(id * 0.5497004779)), 1};
 }
 
 bool buffer_picture(const Frame *frame, Buffer buffer, Image *image, Error *error) {
