@@ -39,12 +39,24 @@ static void read_code(lua_State *L, Program *program) {
   program->body = (size_t)integer_field(L, "body");
 }
 
-// From a table of numbers by the cell's number.
+// From a table of numbers by the cell's operand.
 static void set_cells(lua_State *L, int table, Program *program) {
   for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
     double value = lua_tonumber(L, -1);
-    program->cells[lua_tointeger(L, -2)] = (Cell){value, (float)value};
+    program->cells[lua_tointeger(L, -2) / (int)sizeof(Cell)] = (Cell){value, (float)value};
   }
+}
+
+static void read_cells(lua_State *L, Program *program) {
+  program->cell_count = integer_field(L, "cell_count");
+  program->table_cell_count = integer_field(L, "table_cell_count");
+  size_t count = (size_t)program->table_cell_count + (size_t)program->cell_count;
+  Cell *tables = checked(L, allocate_zeroed(count, sizeof(Cell)));
+  program->cells = tables + program->table_cell_count;
+  lua_getfield(L, 1, "changes_cells");
+  program->changes_cells = lua_toboolean(L, -1);
+  push_list(L, "constants");
+  set_cells(L, lua_gettop(L), program);
 }
 
 static void read_textures(lua_State *L, Program *program) {
@@ -65,17 +77,13 @@ static int new_program(lua_State *L) {
   Program *program = new_object(L, &PROGRAM_TYPE);
   read_code(L, program);
   read_textures(L, program);
-  program->cells =
-      checked(L, allocate_zeroed((size_t)integer_field(L, "cell_count"), sizeof(Cell)));
-  push_list(L, "constants");
-  set_cells(L, lua_gettop(L), program);
+  read_cells(L, program);
   size_t length = 0;
   lua_getfield(L, 1, "messages");
   const char *messages = luaL_checklstring(L, -1, &length);
   program->messages = checked(L, allocate_copy(messages, length + 1, 1));
   program->may_fail = length > 0;
   program->column_count = integer_field(L, "column_count");
-  program->loop_cell_count = integer_field(L, "loop_cell_count");
   program->memory_size = program_memory_size(program);
   lua_settop(L, 2);
   return 1;
@@ -108,6 +116,7 @@ static int machine(lua_State *L) {
   lua_newtable(L);
   for (int i = 0; INSTRUCTION_NAMES[i]; i++) set_integer(L, INSTRUCTION_NAMES[i], i);
   lua_newtable(L);
+  set_integer(L, "cell_size", sizeof(Cell));
   set_integer(L, "cells_per_column", CELLS_PER_COLUMN);
   set_integer(L, "cells_per_line", CACHE_LINE / sizeof(Cell));
   set_integer(L, "max_depth", MAX_DEPTH);

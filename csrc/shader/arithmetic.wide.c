@@ -32,36 +32,31 @@ static uint64_t shifted_left(uint64_t bits, double places) {
 
 SCALAR_INSTRUCTIONS(DEFINE_SCALAR)
 
-// Too long to repeat at each use.
-#define SHARED static __attribute__((noinline))
-SHARED Floats power_of(Floats base, Floats exponent) { return power(base, exponent); }
-SHARED Floats angle_of(Floats y, Floats x) { return arc_tangent(y, x); }
-SHARED Floats logarithm_of(Floats x) { return binary_logarithm(x); }
-
-// While every vector is live there is no list to follow. Otherwise a block is read whole before it
-// is written, so that a repeated vector is right even in place.
 #define DEFINE_SHAPED(name, kinds, ...)                                                            \
   INSTRUCTION(name##_##kinds) {                                                                    \
     float *out = machine->columns[operands[0]];                                                    \
     OPEN_SOURCES(operands + 1, #kinds);                                                            \
-    if (machine->level->count == VECTORS) {                                                        \
-      _Pragma("GCC unroll 8") for (size_t at = 0; at < BATCH; at += LANES) {                       \
-        FETCH_SOURCES(#kinds, at);                                                                 \
-        store(out + at, __VA_ARGS__);                                                              \
+    EACH_GROUP(group, machine->level->groups) {                                                    \
+      EACH_VECTOR(vector, group) {                                                                 \
+        FETCH_SOURCES(#kinds, vector *LANES);                                                      \
+        store(out + vector * LANES, __VA_ARGS__);                                                  \
       }                                                                                            \
-      return operands + sizeof #kinds;                                                             \
     }                                                                                              \
-    const uint16_t *block = machine->level->at, *end = block + machine->level->count;              \
-    do {                                                                                           \
-      Floats results[BLOCK];                                                                       \
-      UNROLL for (int k = 0; k < BLOCK; k++) {                                                     \
-        FETCH_SOURCES(#kinds, block[k]);                                                           \
-        results[k] = __VA_ARGS__;                                                                  \
-      }                                                                                            \
-      UNROLL for (int k = 0; k < BLOCK; k++) store(out + block[k], results[k]);                    \
-    } while ((block += BLOCK) < end);                                                              \
     return operands + sizeof #kinds;                                                               \
   }
 
+#define DEFINE_COSTLY(name, kinds, ...)                                                            \
+  INSTRUCTION(name##_##kinds) {                                                                    \
+    float *out = machine->columns[operands[0]];                                                    \
+    OPEN_SOURCES(operands + 1, #kinds);                                                            \
+    for (size_t vector = 0; vector < VECTORS; vector++) {                                          \
+      if (!has_live_item(machine->level, vector)) continue;                                        \
+      FETCH_SOURCES(#kinds, vector *LANES);                                                        \
+      store(out + vector * LANES, __VA_ARGS__);                                                    \
+    }                                                                                              \
+    return operands + sizeof #kinds;                                                               \
+  }
+
+COSTLY_INSTRUCTIONS(DEFINE_COSTLY)
 PLAIN_INSTRUCTIONS(DEFINE_SHAPED)
 FUSED_INSTRUCTIONS(DEFINE_SHAPED)

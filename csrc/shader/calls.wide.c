@@ -11,8 +11,10 @@ typedef struct Span {
 } Span;
 
 static Span live_span(const Machine *machine) {
-  const Level *level = machine->level;
-  int first = level->at[0] / MAX_LANES * MAX_LANES, end = level->at[level->count - 1] + LANES;
+  int low = 0, high = VECTORS - 1;
+  while (!has_live_item(machine->level, low)) low++;
+  while (!has_live_item(machine->level, high)) high--;
+  int first = low * LANES / MAX_LANES * MAX_LANES, end = (high + 1) * LANES;
   return (Span){(size_t)first, (end < machine->batch->count ? end : machine->batch->count) - first};
 }
 
@@ -43,10 +45,10 @@ INSTRUCTION(sample) {
 // The largest value of a live item among the MAX_LANES from `first`, or -1 if none is live.
 static float largest_live(const Level *level, const float *column, int first) {
   float largest = -1;
-  for (int i = 0; i < level->count; i++) {
-    if (level->at[i] / MAX_LANES != first / MAX_LANES) continue;
-    for (unsigned lanes = level->lanes[i]; lanes; lanes &= lanes - 1) {
-      float value = column[level->at[i] + __builtin_ctz(lanes)];
+  for (int at = first; at < first + MAX_LANES; at += LANES) {
+    if (!has_live_item(level, at / LANES)) continue;
+    for (unsigned lanes = mask_bits(level->live[at / LANES]); lanes; lanes &= lanes - 1) {
+      float value = column[at + __builtin_ctz(lanes)];
       largest = (float)larger(larger(largest, 0), value);
     }
   }

@@ -4,49 +4,38 @@
 // What the loops of one batch may spend, in units of a cheap instruction: about half a second.
 #define LOOP_BUDGET ((int64_t)1 << 26)
 
-INLINE void pad_last_block(Level *level) {
-  UNROLL for (int k = 0; k < BLOCK - 1; k++) {
-    level->at[level->count + k] = level->at[level->count - 1];
-    level->lanes[level->count + k] = 0;
-  }
+// Copies to live lanes only, so an item that has left a loop keeps the value it left with.
+INLINE void keep_live(float *to, Mask live, Floats values) {
+  store(to, choose(live, values, load(to)));
 }
 
-INLINE int blocks_for(int vectors) { return (vectors + BLOCK - 1) / BLOCK; }
-
-static void drop_finished_vectors(Level *level) {
-  int kept = 0;
-  for (int i = 0; i < level->count; i++) {
-    uint16_t lanes = level->lanes[i];
-    level->at[kept] = level->at[i];
-    level->lanes[kept] = lanes;
-    kept += lanes != 0;
-  }
-  level->count = kept;
-  pad_last_block(level);
-}
-
-// Finished vectors stay listed until dropping them saves a whole block.
-#define DEFINE_NARROWING(name, kinds, ...)                                                         \
+#define DEFINE_TEST(name, kinds, keeps, ...)                                                       \
   INSTRUCTION(name##_##kinds) {                                                                    \
-    const uint32_t *after = operands + sizeof #kinds - 1;                                          \
-    unsigned flip = after[0] ? 0 : ALL_LANES;                                                      \
+    const size_t count = sizeof #kinds - 1;                                                        \
+    float *kept = (keeps) ? machine->columns[*operands++] : NULL;                                  \
     Level *level = machine->level;                                                                 \
     OPEN_SOURCES(operands, #kinds);                                                                \
-    int count = level->count, alive = 0;                                                           \
-    for (int first = 0; first < count; first += BLOCK) {                                           \
-      UNROLL for (int k = 0; k < BLOCK; k++) {                                                     \
-        FETCH_SOURCES(#kinds, level->at[first + k]);                                               \
-        unsigned lanes = level->lanes[first + k] & (mask_bits(__VA_ARGS__) ^ flip);                \
-        level->lanes[first + k] = (uint16_t)lanes;                                                 \
-        alive += lanes != 0;                                                                       \
+    unsigned groups = level->groups;                                                               \
+    EACH_GROUP(group, groups) {                                                                    \
+      Mask staying = mask_from_bits(0);                                                            \
+      EACH_VECTOR(vector, group) {                                                                 \
+        size_t at = vector * LANES;                                                                \
+        Mask live = level->live[vector];                                                           \
+        FETCH_SOURCES(#kinds, at);                                                                 \
+        if (keeps) keep_live(kept + at, live, FETCH(#kinds, count - 1, at));                       \
+        level->live[vector] = live & (__VA_ARGS__);                                                \
+        staying |= level->live[vector];                                                            \
       }                                                                                            \
+      if (!any(staying)) groups &= ~(1U << group);                                                 \
     }                                                                                              \
-    if (alive == 0) return machine->program->code + after[1];                                      \
-    if (blocks_for(alive) < blocks_for(count)) drop_finished_vectors(level);                       \
-    return after + 2;                                                                              \
+    level->groups = groups;                                                                        \
+    return groups ? operands + count + 1 : machine->program->code + operands[count];               \
   }
+#define DEFINE_NARROWING(name, kinds, ...) DEFINE_TEST(name, kinds, false, __VA_ARGS__)
+#define DEFINE_KEEPING(name, kinds, ...) DEFINE_TEST(name, kinds, true, __VA_ARGS__)
 
 NARROWING_INSTRUCTIONS(DEFINE_NARROWING)
+KEEPING_INSTRUCTIONS(DEFINE_KEEPING)
 
 // `after` has the truth needed to go on, and where to go otherwise.
 INLINE const uint32_t *go_on_if(const Machine *machine, bool holds, const uint32_t *after) {
@@ -122,17 +111,13 @@ INSTRUCTION(repeat_counting) {
   return WIDE(do_repeat)(machine, operands + 4);
 }
 
-// Copies to live lanes only, so an item that has left a loop keeps the value it left with.
 INLINE void keep(Machine *machine, const uint32_t *operands, const char *kinds) {
   float *out = machine->columns[operands[0]];
   Source from = source(machine, operands + 1, kinds, 0);
   const Level *level = machine->level;
-  for (int first = 0, count = level->count; first < count; first += BLOCK) {
-    UNROLL for (int k = 0; k < BLOCK; k++) {
-      size_t at = level->at[first + k];
-      Mask live = mask_from_bits(level->lanes[first + k]);
-      store(out + at, choose(live, fetch(from, kinds, 0, at), load(out + at)));
-    }
+  EACH_GROUP(group, level->groups) {
+    EACH_VECTOR(vector, group)
+    keep_live(out + vector * LANES, level->live[vector], fetch(from, kinds, 0, vector * LANES));
   }
 }
 
@@ -160,9 +145,13 @@ INSTRUCTION(output) {
   return operands + 2;
 }
 
+static Cell *table_at(const Machine *machine, uint32_t operand) {
+  return (Cell *)((char *)machine->program->cells + (int32_t)operand);
+}
+
 // the first of CELLS_PER_COLUMN cells, scalar. The set-up makes columns of constants this way.
 INSTRUCTION(fill) {
-  float *column = (float *)cell_at(machine, operands[0]);
+  float *column = (float *)table_at(machine, operands[0]);
   Floats value = splat(cell_at(machine, operands[1])->rounded);
   for (int at = 0; at < BATCH; at += LANES) store(column + at, value);
   return operands + 2;
@@ -170,7 +159,7 @@ INSTRUCTION(fill) {
 
 // column, which is never written; the cells that `fill` filled
 INSTRUCTION(attach) {
-  machine->columns[operands[0]] = (float *)cell_at(machine, operands[1]);
+  machine->columns[operands[0]] = (float *)table_at(machine, operands[1]);
   return operands + 2;
 }
 
@@ -178,11 +167,11 @@ INSTRUCTION(attach) {
 INSTRUCTION(lookup_column) {
   float *out = machine->columns[operands[0]];
   const float *indices = machine->columns[operands[1]];
-  const float *table = &cell_at(machine, operands[2])->rounded;
-  const Level *level = machine->level;
-  for (int i = 0; i < level->count; i++) {
-    Ints index = truncate_to_ints(clamp(load(indices + level->at[i]), 1, (float)operands[3])) - 1;
-    store(out + level->at[i], gather(table, index * (int32_t)(sizeof(Cell) / sizeof(float))));
+  const float *table = &table_at(machine, operands[2])->rounded;
+  for (size_t at = 0; at < BATCH; at += LANES) {
+    if (!has_live_item(machine->level, at / LANES)) continue;
+    Ints index = truncate_to_ints(clamp(load(indices + at), 1, (float)operands[3])) - 1;
+    store(out + at, gather(table, index * (int32_t)(sizeof(Cell) / sizeof(float))));
   }
   return operands + 4;
 }
@@ -191,7 +180,7 @@ INSTRUCTION(lookup_column) {
 INSTRUCTION(lookup_scalar) {
   double index = cell_at(machine, operands[1])->exact;
   size_t entry = index >= 1 && index <= operands[3] ? (size_t)index - 1 : 0;
-  *cell_at(machine, operands[0]) = cell_at(machine, operands[2])[entry];
+  *cell_at(machine, operands[0]) = table_at(machine, operands[2])[entry];
   return operands + 4;
 }
 
@@ -205,31 +194,27 @@ static void execute(Machine *machine, const uint32_t *code) {
 }
 
 void WIDE(program_set_up)(const Program *program) {
-  execute(&(Machine){.program = program, .banks = {program->cells}}, program->code);
+  execute(&(Machine){.program = program, .cells = program->cells}, program->code);
 }
 
 static void make_live(Level *level, int items) {
-  level->count = (items + LANES - 1) / LANES;
-  for (int i = 0; i < VECTORS; i++) {
-    level->at[i] = (uint16_t)(i * LANES);
-    level->lanes[i] = ALL_LANES;
-  }
-  if (items == BATCH) return;
-  level->lanes[level->count - 1] = ALL_LANES >> (level->count * LANES - items);
-  pad_last_block(level);
+  level->groups = (2U << (items - 1) / (GROUP * LANES)) - 1;
+  for (int i = 0; i < VECTORS; i++) level->live[i] = first_lanes(items - i * LANES);
 }
 
 const char *WIDE(program_run)(const Program *program, const Batch *batch) {
   float *storage = batch->memory;
-  Cell *loop_cells = (Cell *)(storage + (size_t)program->column_count * COLUMN_STRIDE);
-  float **columns = (float **)(loop_cells + program->loop_cell_count);
+  float **columns = (float **)(storage + (size_t)program->column_count * COLUMN_STRIDE);
+  Cell *cells = program->cells;
+  if (program->changes_cells)
+    cells = memcpy(columns + program->column_count + 1, cells,
+                   (size_t)program->cell_count * sizeof(Cell));
   columns[NO_COLUMN] = NULL;
   for (int k = 0; k < program->column_count; k++)
     columns[k + 1] = storage + (size_t)k * COLUMN_STRIDE;
   Level levels[MAX_DEPTH + 1];
   make_live(levels, batch->count);
-  Machine machine = {levels,      columns, {program->cells, loop_cells}, program, batch,
-                     LOOP_BUDGET, NULL};
+  Machine machine = {levels, columns, cells, program, batch, LOOP_BUDGET, NULL};
   execute(&machine, program->code + program->body);
   return machine.failure;
 }

@@ -12,8 +12,8 @@ struct Cell {
   float rounded; // what a column instruction reads
 };
 
-// A scalar operand is twice a cell's number, plus its bank.
-enum { BANK_PROGRAM, BANK_WORKER };
+// A scalar operand is a cell's offset in bytes. Those of tables are negative, and are left out
+// when a worker copies the cells in order to change some.
 
 enum {
   NO_COLUMN = 0,
@@ -82,7 +82,6 @@ enum {
   EITHER_SCALAR(X, div, a / b)                                                                     \
   X(mod, vv, floored_remainder(a, b))                                                              \
   X(mod, vs, floored_remainder(a, b))                                                              \
-  X(pow, vv, power_of(a, b))                                                                       \
   EITHER_SCALAR(X, min, minimum(b, a))                                                             \
   EITHER_SCALAR(X, max, maximum(b, a))                                                             \
   X(abs, v, absolute(a))                                                                           \
@@ -90,14 +89,7 @@ enum {
   X(sqrt, v, square_root(a))                                                                       \
   X(sin, v, sine(a))                                                                               \
   X(cos, v, cosine(a))                                                                             \
-  X(tan, v, sine(a) / cosine(a))                                                                   \
-  X(asin, v, angle_of(a, other_leg(a)))                                                            \
-  X(acos, v, angle_of(other_leg(a), a))                                                            \
-  X(atan, vv, angle_of(a, b))                                                                      \
   X(exp, v, binary_exponential(a *(float)M_LOG2E))                                                 \
-  X(log, v, logarithm_of(a) * (float)M_LN2)                                                        \
-  X(log2, v, logarithm_of(a))                                                                      \
-  X(log10, v, logarithm_of(a) * (float)(M_LN2 / M_LN10))                                           \
   EITHER_SCALAR(X, less, truth(less(a, b)))                                                        \
   EITHER_SCALAR(X, less_equal, truth(less_equal(a, b)))                                            \
   X(equal, vv, truth(equal(a, b)))                                                                 \
@@ -105,7 +97,18 @@ enum {
   X(is_index, vs, truth(equal(a, minimum(maximum(round_down(a), splat(1)), b))))                   \
   LAST_TWO_SCALAR(X, select, choose(is_false(a), c, b))                                            \
   X(hash1, v, hash_lanes(&a, 1))                                                                   \
-  X(hash2, vv, hash_lanes((Floats[]){a, b}, 2))                                                    \
+  X(hash2, vv, hash_lanes((Floats[]){a, b}, 2))
+
+// The same, for those that take so long that it pays to skip each finished vector.
+#define COSTLY_INSTRUCTIONS(X)                                                                     \
+  X(pow, vv, power(a, b))                                                                          \
+  X(tan, v, sine(a) / cosine(a))                                                                   \
+  X(asin, v, arc_tangent(a, other_leg(a)))                                                         \
+  X(acos, v, arc_tangent(other_leg(a), a))                                                         \
+  X(atan, vv, arc_tangent(a, b))                                                                   \
+  X(log, v, binary_logarithm(a) * (float)M_LN2)                                                    \
+  X(log2, v, binary_logarithm(a))                                                                  \
+  X(log10, v, binary_logarithm(a) * (float)(M_LN2 / M_LN10))                                       \
   X(hash3, vvv, hash_lanes((Floats[]){a, b, c}, 3))                                                \
   X(hash4, vvvv, hash_lanes((Floats[]){a, b, c, d}, 4))                                            \
   X(noise1, v, WIDE(noise_of)(&a, 1))                                                              \
@@ -164,13 +167,29 @@ enum {
   X(sin_mul_add, vss, sine(mul_add(a, b, c)))                                                      \
   X(cos_mul_add, vss, cosine(mul_add(a, b, c)))
 
-// X(name, operand kinds, Mask of a and b). Operands: one for each kind, the truth that an item
-// needs to stay live, and where to go once none is.
-#define NARROWING_INSTRUCTIONS(X)                                                                  \
-  X(while_true, v, mask_not(is_false(a)))                                                          \
-  EITHER_SCALAR(X, while_less, less(a, b))                                                         \
-  EITHER_SCALAR(X, while_less_equal, less_equal(a, b))                                             \
-  X(while_squares_less, vvs, less(squares2(a, b), c))
+// The comparisons that can end a loop or skip a branch, each in every form that FORMS makes.
+#define CONDITIONS(FORMS, X)                                                                       \
+  FORMS(X, nonzero, v, mask_not(is_false(a)))                                                      \
+  FORMS(X, less, vv, less(a, b))                                                                   \
+  FORMS(X, less, vs, less(a, b))                                                                   \
+  FORMS(X, less, sv, less(a, b))                                                                   \
+  FORMS(X, less_equal, vv, less_equal(a, b))                                                       \
+  FORMS(X, less_equal, vs, less_equal(a, b))                                                       \
+  FORMS(X, less_equal, sv, less_equal(a, b))                                                       \
+  FORMS(X, squares_less, vvs, less(squares2(a, b), c))                                             \
+  FORMS(X, squares_greater, vvs, less(c, squares2(a, b)))
+
+#define WHILE_AND_UNTIL(X, name, kinds, holds)                                                     \
+  X(while_##name, kinds, holds) X(until_##name, kinds, mask_not(holds))
+#define WITH_KEEP(X, name, kinds, holds)                                                           \
+  WHILE_AND_UNTIL(X, name##_keep, kinds##v, holds) WHILE_AND_UNTIL(X, name##_keep, kinds##s, holds)
+
+// X(name, operand kinds, Mask of the items that stay live). Operands: one for each kind, and where
+// to go once no item is live.
+#define NARROWING_INSTRUCTIONS(X) CONDITIONS(WHILE_AND_UNTIL, X)
+
+// The same, after a `keep` of the last of those kinds. Its result's column comes first.
+#define KEEPING_INSTRUCTIONS(X) CONDITIONS(WITH_KEEP, X)
 
 // X(name). Each is a function of that name, which describes its operands.
 #define FLOW_INSTRUCTIONS(X) X(stop) X(fail) X(enter) X(leave) X(jump)
@@ -183,8 +202,10 @@ enum {
 #define INSTRUCTIONS(SCALAR, SHAPED, SPECIAL)                                                      \
   SCALAR_INSTRUCTIONS(SCALAR)                                                                      \
   PLAIN_INSTRUCTIONS(SHAPED)                                                                       \
+  COSTLY_INSTRUCTIONS(SHAPED)                                                                      \
   FUSED_INSTRUCTIONS(SHAPED)                                                                       \
   NARROWING_INSTRUCTIONS(SHAPED)                                                                   \
+  KEEPING_INSTRUCTIONS(SHAPED)                                                                     \
   FLOW_INSTRUCTIONS(SPECIAL)                                                                       \
   LOOP_INSTRUCTIONS(SPECIAL)                                                                       \
   TEST_INSTRUCTIONS(SPECIAL) DATA_INSTRUCTIONS(SPECIAL) CALL_INSTRUCTIONS(SPECIAL)
@@ -192,7 +213,7 @@ enum {
 // "add:" for scalars, "add:vs" and so on, "stop"; ends with NULL.
 extern const char *const INSTRUCTION_NAMES[];
 
-// A worker's memory holds the columns, their addresses and the cells that loops change. The extra
+// A worker's memory holds the columns, their addresses and its copy of the cells. The extra
 // vector keeps columns from sharing the low bits of their addresses, which stalls loads.
 enum { COLUMN_STRIDE = BATCH + MAX_LANES };
 

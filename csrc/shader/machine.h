@@ -1,26 +1,36 @@
 // The interpreter's state while it runs one batch, for *.wide.c files.
 //
-// An instruction works on the vectors that still have a live item. It computes all their lanes,
-// since the values of dead ones are never read, so only leaving a loop needs a mask.
+// An instruction works on the groups of vectors that still have a live item. It computes all their
+// lanes, since the values of dead ones are never read, so only leaving a loop needs a mask.
 #pragma once
 
 #include "base/wide.h"
 #include "shader/instructions.h"
 
-enum { VECTORS = BATCH / LANES, BLOCK = 4, MAX_OPERANDS = 7 };
+enum { VECTORS = BATCH / LANES, GROUP = 4, GROUPS = VECTORS / GROUP, MAX_OPERANDS = 7 };
 
-// The live items of one loop or branch. Instructions take BLOCK vectors at a time, so the list
-// is padded with repeats of its last vector, in which no lane is live.
+// The live items of one loop or branch.
 typedef struct Level {
-  int count;
-  uint16_t at[VECTORS + BLOCK];    // each vector's first item
-  uint16_t lanes[VECTORS + BLOCK]; // its live lanes, as bits
+  unsigned groups;    // a bit for each run of GROUP vectors that has any
+  Mask live[VECTORS]; // only those of such groups mean anything
 } Level;
+
+// These are written out, so that every address is a constant offset. An instruction's time goes
+// by how many operations the processor must issue, and counting would take a third of them.
+#define EACH_GROUP(group, groups)                                                                  \
+  _Pragma("GCC unroll 4") for (size_t listed = (groups), group = 0; group < GROUPS;                \
+                               group++) if (__builtin_expect(listed >> group & 1, true))
+#define EACH_VECTOR(vector, group)                                                                 \
+  UNROLL for (size_t nth = 0, vector = (group)*GROUP; nth < GROUP; nth++, vector++)
+
+INLINE bool has_live_item(const Level *level, size_t vector) {
+  return level->groups >> vector / GROUP & 1 && any(level->live[vector]);
+}
 
 typedef struct Machine {
   Level *level;
   float **columns;
-  Cell *banks[2];
+  Cell *cells;
   const Program *program;
   const Batch *batch;
   int64_t budget;
@@ -38,7 +48,7 @@ typedef const uint32_t *Instruction(Machine *machine, const uint32_t *operands);
 INSTRUCTIONS(DECLARE_SCALAR, DECLARE_SHAPED, DECLARE_SPECIAL)
 
 INLINE Cell *cell_at(const Machine *machine, uint32_t operand) {
-  return machine->banks[operand & 1] + (operand >> 1);
+  return (Cell *)((char *)machine->cells + (int32_t)operand);
 }
 
 INLINE void set_cell(Cell *cell, double value) {

@@ -12,13 +12,13 @@ const char *const INSTRUCTION_NAMES[] = {INSTRUCTIONS(SCALAR_NAME, SHAPED_NAME, 
 size_t program_memory_size(const Program *program) {
   size_t columns = (size_t)program->column_count;
   size_t bytes = columns * COLUMN_STRIDE * sizeof(float) + (columns + 1) * sizeof(float *) +
-                 (size_t)program->loop_cell_count * sizeof(Cell);
+                 (size_t)program->cell_count * sizeof(Cell);
   return (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
 }
 
 void program_free(Program *program) {
   release(program->code);
-  release(program->cells);
+  if (program->cells) release(program->cells - program->table_cell_count);
   release(program->messages);
   release(program->textures);
 }

@@ -42,7 +42,8 @@ typedef struct Lighting {
                  float *const radiance[3]);
 } Lighting;
 
-// Every column, in or out, has room for `count` rounded up to MAX_LANES.
+// Items are computed in groups of four vectors, so every column, in or out, can be read up to
+// `count` rounded up to 4 * MAX_LANES.
 typedef struct Batch {
   int count;                  // from 1 to BATCH
   const float *const *inputs; // only those that the program reads need be set
@@ -59,15 +60,16 @@ typedef struct ProgramTexture {
 typedef struct Program {
   uint32_t *code; // the set-up, which runs when uniforms change, then the body
   size_t body;    // where the body starts
-  Cell *cells;    // constants, uniforms and what the set-up makes of them
+  Cell *cells;    // constants, uniforms and what the set-up makes of them; tables lie before it
   char *messages; // the errors that the body can end with, one after another
   ProgramTexture *textures;
-  int texture_count, column_count, loop_cell_count;
+  int texture_count, column_count, cell_count, table_cell_count;
+  bool changes_cells; // the body does, so it needs a copy of them
   bool may_fail;
   size_t memory_size;
 } Program;
 
-// The bytes that a worker needs for `column_count` and `loop_cell_count`.
+// The bytes that a worker needs for `column_count` and `cell_count`.
 size_t program_memory_size(const Program *program);
 void program_free(Program *program);
 

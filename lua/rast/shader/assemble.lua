@@ -4,28 +4,35 @@
 -- each reused as soon as its node is dead, so that a batch stays in the first-level cache.
 local core = require "rast.core"
 local emit_loop = require "rast.shader.rounds"
+local graphs = require "rast.shader.graph"
 local lower = require "rast.shader.lower"
 local schedule = require "rast.shader.schedule"
-local varies = require("rast.shader.graph").varies
+
+local kinds_of, varies = graphs.kinds_of, graphs.varies
 
 local CODES, MACHINE = core.machine()
-local BANK_WORKER, NO_COLUMN = 1, 0
+local NO_COLUMN = 0
 
 local Assembler = {}
 Assembler.__index = Assembler
 
 local function append(list, more) table.move(more, 1, #more, #list + 1, list) end
 
--- Returns the operand for the first of `count` new cells.
-function Assembler:new_cells(count, alignment)
-  local first = self.cell_count + -self.cell_count % (alignment or 1)
-  self.cell_count = first + count
-  return first << 1
+-- Returns the operand for a new cell.
+function Assembler:new_cell()
+  self.cell_count = self.cell_count + 1
+  return (self.cell_count - 1) * MACHINE.cell_size
+end
+
+-- The same for the first of `count`, which starts a cache line.
+function Assembler:new_table(count)
+  self.table_cell_count = self.table_cell_count + count + -count % MACHINE.cells_per_line
+  return -self.table_cell_count * MACHINE.cell_size
 end
 
 function Assembler:set_constant(cell, value)
   if type(value) == "number" then
-    self.constants[cell >> 1] = value
+    self.constants[cell] = value
   else
     append(self.set_up, { CODES["copy:"], cell, self:scalar(value), 0, 0, 0 })
   end
@@ -33,9 +40,9 @@ end
 
 function Assembler:table_of(entries)
   if not entries.cell then
-    entries.cell = self:new_cells(#entries)
+    entries.cell = self:new_table(#entries)
     for i, entry in ipairs(entries) do
-      self:set_constant(entries.cell + 2 * (i - 1), entry)
+      self:set_constant(entries.cell + (i - 1) * MACHINE.cell_size, entry)
     end
   end
   return entries.cell
@@ -64,18 +71,17 @@ function Assembler:scalar(value)
   if type(value) == "number" then
     local key = self.graph:identify(value)
     if not self.number_cells[key] then
-      self.number_cells[key] = self:new_cells(1)
+      self.number_cells[key] = self:new_cell()
       self:set_constant(self.number_cells[key], value)
     end
     return self.number_cells[key]
   end
   if value.cell then return value.cell end
-  if value.fixed then
-    value.cell = self:new_cells(1)
-    if value.op ~= "uniform" then append(self.set_up, self:scalar_words(value, value.cell)) end
-  else
-    value.cell, self.loop_cell_count =
-      self.loop_cell_count << 1 | BANK_WORKER, self.loop_cell_count + 1
+  value.cell = self:new_cell()
+  if not value.fixed then
+    self.changes_cells = true
+  elseif value.op ~= "uniform" then
+    append(self.set_up, self:scalar_words(value, value.cell))
   end
   return value.cell
 end
@@ -102,15 +108,23 @@ function Assembler:message(text)
   return self.message_at[text]
 end
 
-function Assembler:emit_test(mask, wanted, label, test)
-  local code = test and test.code or varies(mask) and CODES["while_true:v"] or CODES.while_scalar
-  local instruction = self:emit_operands({ code }, test and test.operands or { mask })
-  append(instruction, { wanted and 1 or 0, label })
+-- Items whose `test` is not `wanted` drop out, and once all have the code goes on at `label`. A
+-- test that varies can first copy a `value` to the column `keep`.
+function Assembler:emit_test(test, wanted, label, keep, value)
+  if not test.varying then
+    local instruction = self:emit_operands({ test.code or CODES.while_scalar }, test.operands)
+    return append(instruction, { wanted and 1 or 0, label })
+  end
+  local name = (wanted and "while_" or "until_") .. test.name .. (keep and "_keep:" or ":")
+  local operands = { table.unpack(test.operands) }
+  operands[#operands + 1] = value
+  local instruction = self:emit_operands({ CODES[name .. kinds_of(operands)], keep }, operands)
+  append(instruction, { label })
 end
 
 function Assembler:emit_tests(tests, label)
   for _, test in ipairs(tests) do
-    self:emit_test(test[1], test.wanted, label, test)
+    self:emit_test(test, test.wanted, label)
   end
 end
 
@@ -146,7 +160,7 @@ function EMITTERS.input(self, node)
 end
 
 function EMITTERS.attach(self, node)
-  local cells = self:new_cells(MACHINE.cells_per_column, MACHINE.cells_per_line)
+  local cells = self:new_table(MACHINE.cells_per_column)
   append(self.set_up, { CODES.fill, cells, self:scalar(node[1]) })
   node.borrowed = true
   table.insert(self.opening, { CODES.attach, node, cells })
@@ -198,7 +212,10 @@ function Assembler:emit_node(node)
   if EMITTERS[node.op] then return EMITTERS[node.op](self, node) end
   if node.results then return self:emit_call(node) end
   if node.varying then
-    return self:emit_operands({ node.code, node, defines = { node } }, node.operands)
+    return self:emit_operands(
+      { node.code, node, defines = { node }, in_place = true },
+      node.operands
+    )
   end
   self.uses[node.op] = true
   self:emit(self:scalar_words(node, self:scalar(node)))
@@ -208,7 +225,9 @@ function Assembler:emit_sequence(sequence)
   for _, item in ipairs(sequence) do
     if item.skipped then
       self:enclose(function(done)
-        self:emit_test(item.skipped.mask, item.skipped.wanted, done)
+        local mask = item.skipped.mask
+        local test = { name = "nonzero", operands = { mask }, varying = varies(mask) }
+        self:emit_test(test, item.skipped.wanted, done)
         self:emit_sequence(item)
       end)
     else
@@ -251,7 +270,9 @@ function Assembler:assign_columns()
     if not instruction.apart then release_dead(instruction, at, free) end
     local unread = instruction.apart
     for _, node in ipairs(instruction.defines or NOTHING) do
-      if node.varying then
+      if node.overwrites then
+        node.column, node.borrowed = node.overwrites.column, true
+      elseif node.varying then
         unread = unread or node.last_use == at
         node.column = table.remove(free) or count + 1
         count = math.max(count, node.column)
@@ -295,7 +316,7 @@ end
 ---@return rast.shader.Assembly
 return function(graph, outputs)
   local self =
-    setmetatable({ graph = graph, cell_count = 1, loop_cell_count = 0, messages = "" }, Assembler)
+    setmetatable({ graph = graph, cell_count = 1, table_cell_count = 0, messages = "" }, Assembler)
   self.set_up, self.opening, self.body, self.constants, self.number_cells = {}, {}, {}, {}, {}
   self.inputs, self.uses, self.textures, self.by_direction, self.message_at = {}, {}, {}, {}, {}
   local numbers, wanted = {}, {}
@@ -320,7 +341,8 @@ return function(graph, outputs)
   for _, name in ipairs {
     "constants",
     "cell_count",
-    "loop_cell_count",
+    "table_cell_count",
+    "changes_cells",
     "messages",
     "inputs",
     "uses",

@@ -29,7 +29,7 @@ Binding.__index = Binding
 
 local function store_numbers(numbers, nodes, i, number, ...)
   local cell = nodes[i].cell
-  if cell then numbers[cell >> 1] = number end
+  if cell then numbers[cell] = number end
   if nodes[i + 1] then return store_numbers(numbers, nodes, i + 1, ...) end
 end
 

@@ -1,17 +1,20 @@
 -- Chooses the instruction for a node that varies: the largest pattern that has a form for its
 -- operands.
 local core = require "rast.core"
-local varies = require("rast.shader.graph").varies
+local graphs = require "rast.shader.graph"
+
+local kinds_of, varies = graphs.kinds_of, graphs.varies
 
 local CODES = core.machine()
 
 -- The largest come first. A letter is an operand, the same node wherever it recurs. shift(a,b) is a
 -- plus a scalar, which may be absent and is then 0.
 local PATTERNS = [[
-  while_squares_less  test(less(add(square(a),square(b)),c))
-  while_less  test(less(a,b))
-  while_less_equal  test(less_equal(a,b))
-  while_true  test(a)
+  squares_less  test(less(add(square(a),square(b)),c))
+  squares_greater  test(less(c,add(square(a),square(b))))
+  less  test(less(a,b))
+  less_equal  test(less_equal(a,b))
+  nonzero  test(a)
   outside3  shift(sqrt(add(add(square(max(a,0)),square(max(b,0))),square(max(c,0)))),d)
   distance3  shift(sqrt(add(add(square(shift(a,b)),square(shift(c,d))),square(shift(e,f)))),g)
   distance2  shift(sqrt(add(square(shift(a,b)),square(shift(c,d)))),e)
@@ -92,14 +95,6 @@ for _, list in pairs(forms) do
   end)
 end
 
-local function kinds_of(operands)
-  local kinds = ""
-  for i = 1, #operands do
-    kinds = kinds .. (varies(operands[i]) and "v" or "s")
-  end
-  return kinds
-end
-
 -- The search under way: the node to be computed, the pattern's name, and the operands so far.
 local root, name_tried, bound
 
@@ -117,7 +112,7 @@ local match
 -- Goes on with a linked list of what remains to be matched. Returns the instruction's number.
 local function match_rest(rest)
   if rest then return match(rest[1], rest[2], rest[3], 1) end
-  return CODES[name_tried .. ":" .. kinds_of(bound)]
+  return CODES[(root.op == "test" and "while_" or "") .. name_tried .. ":" .. kinds_of(bound)]
 end
 
 local function bind(operand, node, rest)

@@ -150,6 +150,15 @@ local function is_node(value) return type(value) == "table" end
 local function is_fixed(value) return type(value) == "number" or value.fixed end
 local function varies(value) return type(value) == "table" and value.varying end
 
+-- A "v" for each operand that varies, and an "s" for each other one.
+local function kinds_of(operands)
+  local kinds = ""
+  for i = 1, #operands do
+    kinds = kinds .. (varies(operands[i]) and "v" or "s")
+  end
+  return kinds
+end
+
 -- The other fields are named so that the table is made at its final size, which saves much time.
 local function apply(op, ...)
   local fields = {
@@ -266,4 +275,11 @@ end
 ---A product that is 0 whenever a factor is known to be, for the zeros of matrices and derivatives.
 function ops.times(a, b) return (a == 0 or b == 0) and 0.0 or a * b end
 
-return { new = Graph.new, ops = ops, apply = apply, is_fixed = is_fixed, varies = varies }
+return {
+  new = Graph.new,
+  ops = ops,
+  apply = apply,
+  is_fixed = is_fixed,
+  kinds_of = kinds_of,
+  varies = varies,
+}

@@ -48,13 +48,18 @@ end
 -- together, so nothing need be kept until they do. Returns the label past such a test.
 local function emit_exit(assembler, loop, i, held, done)
   local test, stay = loop.tests[i], {}
-  if not test.varying then assembler:emit_test(test[1], not test.wanted, stay, test) end
+  local stale = {}
   for _, keep in ipairs(loop.keeps) do
-    if held[keep] ~= keep[i] then emit_keep(assembler, keep, keep[i]) end
+    if held[keep] ~= keep[i] then stale[#stale + 1] = keep end
     if test.varying then held[keep] = keep[i] end
   end
+  local fused = test.varying and table.remove(stale) or nil
+  if not test.varying then assembler:emit_test(test, not test.wanted, stay) end
+  for _, keep in ipairs(stale) do
+    emit_keep(assembler, keep, keep[i])
+  end
   if test.varying then
-    assembler:emit_test(test[1], test.wanted, done, test)
+    assembler:emit_test(test, test.wanted, done, fused, fused and fused[i])
     return nil
   end
   assembler:emit { CODES.jump, done }
@@ -71,10 +76,29 @@ local function leading_count(loop, stages)
   if limit and not is_in(limit, loop) then return counter, limit end
 end
 
+local function mentions(instruction, node)
+  for _, word in ipairs(instruction.holds or instruction) do
+    if word == node then return true end
+  end
+  return false
+end
+
+-- Whether a round is done with a carried column by the time that it computes the next value.
+local function can_overwrite(body, carried)
+  for at = #body, 1, -1 do
+    local instruction = body[at]
+    local defined = instruction.defines
+    if defined and defined[1] == carried.next then return instruction.in_place end
+    if mentions(instruction, carried) then return false end
+  end
+end
+
 local function emit_repeat(assembler, node, top, past_test, counter, limit)
   local loop, cost, swaps = node.body, ROUND_COST, {}
   for _, carried in ipairs(loop.carried) do
-    if carried.varying then
+    if carried.varying and can_overwrite(assembler.body, carried) then
+      carried.next.overwrites = carried
+    elseif carried.varying then
       table.move({ carried, carried.next }, 1, 2, #swaps + 1, swaps)
     elseif not carried.stride then
       assembler:emit_copy(carried, carried.next)
