@@ -40,6 +40,15 @@ describe("a request past a limit", function()
   end)
 end)
 
+describe("a file of an awkward shape", function()
+  it(
+    "takes time in proportion to its size",
+    function()
+      assert.equal("done\n", output_of("spec/support/hostile.lua FOLDER 10000 " .. 2 * PATIENCE))
+    end
+  )
+end)
+
 describe("a long run", function()
   it("stays flat in memory without collectgarbage or close", function()
     local quarters = {}

@@ -2,6 +2,7 @@
 -- that the reference names, and every field of the result.
 local judge, oddities = require "spec.sweep.judge", require "spec.sweep.oddities"
 local field_names = require("spec.sweep.vocabulary").fields
+local rast = require "rast"
 local samples = require "spec.sweep.samples"
 
 local ITEMS_OF_A_LIST = 2
@@ -45,7 +46,22 @@ local function find_places(name, holder, path, places)
   return places
 end
 
+local function sweep_warnings(name)
+  local usual = rast.on_warning
+  for _, oddity in ipairs(oddities) do
+    if oddity[1]:find "^a function" then
+      judge.announce(name, "with", oddity[1], "as on_warning")
+      local fn, arguments = judge.prepare(name)
+      rast.on_warning = oddity[2]()
+      local done, result = judge.attempt(fn, table.unpack(arguments, 1, arguments.n))
+      rast.on_warning = usual
+      if done then judge.use(result) end
+    end
+  end
+end
+
 local function sweep_arguments(name)
+  if name:find "warning" then sweep_warnings(name) end
   local _, arguments = judge.prepare(name)
   for _, path in ipairs(find_places(name, arguments, {}, { { arguments.n + 1 } })) do
     for _, oddity in ipairs(oddities) do

@@ -194,6 +194,14 @@ calls["frame:texture"] = numbers "depth"
 calls["frame:save"] = function() return output "frame.png" end
 calls["frame:save npy"] = function() return output "frame.npy", "normal" end
 
+calls["load with a warning"] = numbers(CASES .. "missing_mtl.obj")
+calls["mesh:simplify with a warning"] = function() return { triangles = 1 } end
+calls["frame:render with a warning"] = function()
+  local scene = S.scene()
+  scene:add(S.light()).shadow = rast.shadow.texture { size = 16 }
+  return scene
+end
+
 calls["keyframes"] = function() return { { 0, x_axis() }, { 1, y_axis() } } end
 for _, name in ipairs { "film.apng", "film-%d.png" } do
   calls["animate " .. name] = function()

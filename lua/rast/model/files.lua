@@ -7,6 +7,7 @@ local files = {}
 ---@field folder string the model's folder
 ---@field root string with a slash at its end
 ---@field listings table<string, table<string, string>> each folder's names, by their lower case
+---@field below table<string, table[]> what `subfolders` gave for each folder
 local SideFiles = {}
 SideFiles.__index = SideFiles
 
@@ -44,7 +45,8 @@ function files.new(model_path, root)
     real_root, is_folder = core.real_path(root)
   end
   if not is_folder then error(("load: 'root' must be a folder, got \"%s\""):format(root), 0) end
-  return setmetatable({ folder = folder, root = with_slash(real_root), listings = {} }, SideFiles)
+  local self = { folder = folder, root = with_slash(real_root), listings = {}, below = {} }
+  return setmetatable(self, SideFiles)
 end
 
 function SideFiles:holds(real_path) return with_slash(real_path):sub(1, #self.root) == self.root end
@@ -81,19 +83,32 @@ function SideFiles:follow(folder, steps, first)
   return not is_folder and at or nil, false
 end
 
----A file of that name one level down: in a folder for textures, or else the only one there is.
-function SideFiles:search_below(folder, name)
-  local listing, keys, found = self:listing(folder), {}, {}
+---The folders in `folder` that are worth searching, in the order of their names.
+---@return { path: string, for_textures: boolean? }[]
+function SideFiles:subfolders(folder)
+  if self.below[folder] then return self.below[folder] end
+  local listing, keys, list = self:listing(folder), {}, {}
   for key in pairs(listing) do
     if not key:find(".", 1, true) or key:find "%.fbm$" then keys[#keys + 1] = key end
   end
   table.sort(keys)
   for _, key in ipairs(keys) do
     if TEXTURE_FOLDERS[key] or #keys <= MAX_SUBFOLDERS then
-      local path = self:follow(folder, { listing[key], name }, 1)
-      if path and TEXTURE_FOLDERS[key] then return path end
-      found[#found + 1] = path
+      local path, is_folder = core.real_path(with_slash(folder) .. listing[key])
+      list[#list + 1] = is_folder and { path = path, for_textures = TEXTURE_FOLDERS[key] } or nil
     end
+  end
+  self.below[folder] = list
+  return list
+end
+
+---A file of that name one level down: in a folder for textures, or else the only one there is.
+function SideFiles:search_below(folder, name)
+  local key, found = files.lower(name), {}
+  for _, subfolder in ipairs(self:subfolders(folder)) do
+    local path = self:listing(subfolder.path)[key] and self:follow(subfolder.path, { name }, 1)
+    if path and subfolder.for_textures then return path end
+    found[#found + 1] = path
   end
   return #found == 1 and found[1] or nil
 end

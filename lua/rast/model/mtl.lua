@@ -93,10 +93,11 @@ end
 ---@return number[]? numbers nil for a form that rast passes over, such as a spectrum
 ---@return string? fault
 local function parse_numbers(text, most)
+  if text:find "1%.#" then return nil end -- how Windows once printed NaN and infinity
   local numbers = {}
   for word in text:match("^[^#]*"):gmatch "[^ \t]+" do
     local lower = files.lower(word)
-    if lower == "spectral" or text:find "1%.#" then return nil end
+    if lower == "spectral" then return nil end
     if lower ~= "xyz" and lower ~= "-halo" then
       local number = core.scan_number(word)
       if not number then return nil, ('expected a number, got "%s"'):format(word:sub(1, 32)) end
