@@ -48,6 +48,7 @@ local function list(length)
     for i = 1, length do
       numbers[i] = i
     end
+    assert(#numbers == length)
   end)
 end
 

@@ -1,4 +1,4 @@
--- Time and memory at a usual size and far above it. Each job has a process of its own, for its peak.
+-- Time and memory at a usual size and far above it. Each job has its own process, for its peak.
 -- Usage: lua5.4 bench/scale.lua [PATTERN]   runs the jobs whose "name size" matches
 local rast = require "rast"
 local timing = require "bench.timing"

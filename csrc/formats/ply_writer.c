@@ -60,6 +60,16 @@ static char *put_corner(const void *context, size_t row, char *start) {
   return step == 0 ? trim_start(writing, start, out) : out;
 }
 
+// The usual binary face, of few corners and with only its indices, is one row.
+static char *put_plain_face(const void *context, size_t row, char *out) {
+  const Mesh *mesh = ((const Writing *)context)->mesh;
+  uint32_t count = corner_count_of(mesh, (uint32_t)row);
+  const uint32_t *corners = mesh->corners + face_start(mesh, (uint32_t)row);
+  *out++ = (char)count;
+  for (uint32_t k = 0; k < count; k++) out = put_bytes(out, corners + k, sizeof *corners);
+  return out;
+}
+
 static char *put_properties(char *out, const char *type, const char *const *names) {
   for (; *names; names++)
     out = put_text(put_text(put_text(put_text(out, "\nproperty "), type), " "), *names);
@@ -106,13 +116,18 @@ static bool write_mesh(const char *path, const Mesh *mesh, bool as_text, Error *
                      .corner_uvs =
                          mesh->kind == MESH_POLYGONS && mesh->attributes[ATTRIBUTE_UV].indices};
   size_t lists = writing.corner_uvs ? 2 : 1;
-  for (uint32_t face = 0; face < mesh->face_count; face++)
-    writing.long_faces |= lists * corner_count_of(mesh, face) > UINT8_MAX;
+  size_t longest = mesh->face_starts ? 0 : mesh->face_size;
+  for (uint32_t face = 0; mesh->face_starts && face < mesh->face_count; face++)
+    if (corner_count_of(mesh, face) > longest) longest = corner_count_of(mesh, face);
+  writing.long_faces = lists * longest > UINT8_MAX;
+  bool plain = !as_text && mesh->kind == MESH_POLYGONS && lists == 1 && 4 * longest < MAX_ROW_BYTES;
   Output output;
   if (!output_open(&output, path, error)) return false;
   write_header(&output, &writing);
-  bool done = write_rows(&output, put_vertex, &writing, mesh->position_count, error) &&
-              write_rows(&output, put_corner, &writing, lists * mesh->corner_count, error);
+  bool done =
+      write_rows(&output, put_vertex, &writing, mesh->position_count, error) &&
+      (plain ? write_rows(&output, put_plain_face, &writing, mesh->face_count, error)
+             : write_rows(&output, put_corner, &writing, lists * mesh->corner_count, error));
   return finish_output(&output, done, error);
 }
 

@@ -4,7 +4,7 @@
 
 #include <iconv.h>
 
-enum { MAX_POWER = 22, MAX_EXPONENT = 9999 };
+enum { MAX_EXPONENT = 9999 };
 
 const double POWERS_OF_TEN[23] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
@@ -41,7 +41,7 @@ size_t line_number(const char *text, const char *at) {
   return line;
 }
 
-double times_power_of_ten(double value, int64_t exponent) {
+double times_any_power_of_ten(double value, int64_t exponent) {
   for (; exponent > MAX_POWER && isfinite(value) && value != 0; exponent -= MAX_POWER)
     value *= POWERS_OF_TEN[MAX_POWER];
   for (; exponent < -MAX_POWER && value != 0; exponent += MAX_POWER)

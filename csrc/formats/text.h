@@ -52,8 +52,14 @@ static inline const char *after_word(const char *at, const char *word) {
   return at && is_space(*at) ? at : NULL;
 }
 
-extern const double POWERS_OF_TEN[23];
-double times_power_of_ten(double value, int64_t exponent);
+enum { MAX_POWER = 22 }; // the greatest that a double holds exactly
+extern const double POWERS_OF_TEN[MAX_POWER + 1];
+double times_any_power_of_ten(double value, int64_t exponent);
+
+static inline double times_power_of_ten(double value, int64_t exponent) {
+  if (exponent < -MAX_POWER || exponent > MAX_POWER) return times_any_power_of_ten(value, exponent);
+  return exponent < 0 ? value / POWERS_OF_TEN[-exponent] : value * POWERS_OF_TEN[exponent];
+}
 
 // Reads up to eight digits without a branch on how many there are, which it returns.
 static inline int scan_digits(const char *at, uint64_t *value) {

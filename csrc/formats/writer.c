@@ -6,39 +6,68 @@
 #include "mesh/normals.h"
 #include "mesh/seams.h"
 
-enum { BLOCK_ROWS = 2048, BLOCKS = 32, MAX_DIGITS = 17 };
+#include <stdatomic.h>
 
+enum { BLOCK_ROWS = 4096, BLOCKS = 32, MAX_DIGITS = 17, GROUP = 8, GROUP_LIMIT = 100000000 };
+
+typedef struct Block {
+  char *text;
+  size_t size, capacity;
+} Block;
+
+// Each round formats one set of blocks while it writes the set from the round before.
 typedef struct Formatting {
+  Output *output;
   RowWriter *writer;
   const void *context;
-  size_t first;
-  char *buffer;
-  size_t sizes[BLOCKS];
+  size_t count, round;
+  Block sets[2][BLOCKS];
+  atomic_bool failed;
 } Formatting;
 
-static void format_block(void *context, size_t begin, size_t end) {
+static void format_block(Formatting *formatting, size_t index) {
+  Block *home = &formatting->sets[formatting->round % 2][index], block = *home;
+  size_t begin = (formatting->round * BLOCKS + index) * BLOCK_ROWS;
+  size_t end = begin + BLOCK_ROWS < formatting->count ? begin + BLOCK_ROWS : formatting->count;
+  for (size_t row = begin; row < end; row++) {
+    if (block.size + MAX_ROW_BYTES > block.capacity) {
+      block.capacity = 2 * block.capacity + MAX_ROW_BYTES;
+      if (!RESERVE(block.text, block.capacity)) {
+        formatting->failed = true;
+        break;
+      }
+    }
+    char *out = formatting->writer(formatting->context, row, block.text + block.size);
+    block.size = (size_t)(out - block.text);
+  }
+  *home = block;
+}
+
+static void write_or_format(void *context, size_t task) {
   Formatting *formatting = context;
-  char *start = formatting->buffer + begin * MAX_ROW_BYTES, *out = start;
-  for (size_t row = begin; row < end; row++)
-    out = formatting->writer(formatting->context, formatting->first + row, out);
-  formatting->sizes[begin / BLOCK_ROWS] = (size_t)(out - start);
+  if (task > 0) {
+    format_block(formatting, task - 1);
+    return;
+  }
+  Block *earlier = formatting->sets[(formatting->round + 1) % 2];
+  for (Block *block = earlier; block < earlier + BLOCKS; block++) {
+    output_write(formatting->output, block->text, block->size);
+    block->size = 0;
+  }
 }
 
 bool write_rows(Output *output, RowWriter *writer, const void *context, size_t count,
                 Error *error) {
-  size_t most = (size_t)BLOCKS * BLOCK_ROWS;
-  Formatting formatting = {writer, context,
-                           .buffer = allocate(count < most ? count : most, MAX_ROW_BYTES)};
-  if (!formatting.buffer) return out_of_memory(error);
-  for (; formatting.first < count && may_continue(error); formatting.first += most) {
-    size_t rows = count - formatting.first < most ? count - formatting.first : most;
-    parallel_ranges(format_block, &formatting, rows, BLOCK_ROWS);
-    for (size_t row = 0; row < rows; row += BLOCK_ROWS)
-      output_write(output, formatting.buffer + row * MAX_ROW_BYTES,
-                   formatting.sizes[row / BLOCK_ROWS]);
+  Formatting formatting = {output, writer, context, .count = count};
+  size_t left = (count + BLOCK_ROWS - 1) / BLOCK_ROWS;
+  bool going = true;
+  for (size_t blocks = BLOCKS; going && blocks > 0; formatting.round++, left -= blocks) {
+    blocks = left < BLOCKS ? left : BLOCKS;
+    parallel_for(write_or_format, &formatting, 1 + blocks);
+    going = formatting.failed ? out_of_memory(error) : may_continue(error);
   }
-  release(formatting.buffer);
-  return formatting.first >= count;
+  for (int k = 0; k < 2 * BLOCKS; k++) release(formatting.sets[k / BLOCKS][k % BLOCKS].text);
+  return going;
 }
 
 bool finish_output(Output *output, bool written, Error *error) {
@@ -47,18 +76,48 @@ bool finish_output(Output *output, bool written, Error *error) {
   return false;
 }
 
-// With a point before the last `places` digits.
-static char *put_digits(char *out, uint64_t value, int places) {
-  char digits[48], *first = digits + 24;
-  for (int place = 0; value > 0 || place <= places; place++, value /= 10) {
-    if (place == places && place > 0) *--first = '.';
-    *--first = (char)('0' + value % 10);
-  }
-  memcpy(out, first, 24); // a fixed size is quicker, and a row has room to spare
-  return out + (digits + 24 - first);
+// Eight digits, one in each byte, with the first in the lowest. Each step halves every field.
+static inline uint64_t spread_digits(uint64_t value) {
+  uint64_t word = value / 10000 | value % 10000 << 32;
+  uint64_t high = word * 10486 >> 20 & 0x0000007F0000007FU;
+  word = high | (word - 100 * high) << 16;
+  high = word * 103 >> 10 & 0x000F000F000F000FU;
+  return high | (word - 10 * high) << 8;
 }
 
-char *put_integer(char *out, uint64_t value) { return put_digits(out, value, 0); }
+// The last `count` of them. A store of fixed size is quicker, and a row has room to spare.
+static inline char *put_group(char *out, uint64_t digits, int count) {
+  uint64_t text = (digits | 0x3030303030303030U) >> 8 * (GROUP - count);
+  memcpy(out, &text, sizeof text);
+  return out + count;
+}
+
+// Exactly `count` digits, with zeros in front if need be.
+static char *put_padded(char *out, uint64_t value, int count) {
+  for (int rest = (count - 1) / GROUP * GROUP; rest > 0; count = rest, rest -= GROUP) {
+    uint64_t unit = (uint64_t)POWERS_OF_TEN[rest];
+    out = put_group(out, spread_digits(value / unit), count - rest);
+    value %= unit;
+  }
+  return put_group(out, spread_digits(value), count);
+}
+
+char *put_integer(char *out, uint64_t value) {
+  if (value >= GROUP_LIMIT) {
+    int count = 0;
+    for (uint64_t rest = value; rest > 0; rest /= 10) count++;
+    return put_padded(out, value, count);
+  }
+  uint64_t digits = spread_digits(value);
+  return put_group(out, digits, GROUP - __builtin_ctzll(digits | 1ULL << 56) / 8);
+}
+
+// With a point before the last `places` digits.
+static char *put_digits(char *out, uint64_t value, int places) {
+  uint64_t unit = (uint64_t)POWERS_OF_TEN[places];
+  out = put_integer(out, value / unit);
+  return places ? put_padded(put_text(out, "."), value % unit, places) : out;
+}
 
 static char *put_decimal(char *out, uint64_t digits, int exponent) {
   for (; digits % 10 == 0 && exponent < 0; digits /= 10) exponent++;
@@ -70,7 +129,7 @@ static char *put_decimal(char *out, uint64_t digits, int exponent) {
 // The fewest digits from which a reader that subtracts `origin` gets `offset` again.
 static char *put_number(char *out, double origin, float offset) {
   double value = origin + offset, size = fabs(value), digits = 0;
-  out = put_text(out, value < 0 ? " -" : " ");
+  out = put_text(out, " -") - (value >= 0);
   if (size == 0) return put_text(out, "0");
   int magnitude = (int)floor(ilogb(size) * 0.30103), exponent = 0;
   for (int count = 6; count < MAX_DIGITS; count++) {
