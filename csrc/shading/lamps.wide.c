@@ -97,21 +97,33 @@ INLINE Floats whole_power(Floats x, unsigned exponent) {
 INLINE Floats squared_half_cosine(const Arrival *a, Floats facing, Floats3 normal, Floats3 view) {
   Floats sum = maximum(mul_add(dot3(normal, view), a->distance, facing), splat(0));
   Floats length = (a->distance + a->distance) * (a->distance + dot3(view, a->way));
-  return minimum(sum * sum / maximum(length, splat(1e-37F)), splat(1));
+  return sum * sum / maximum(length, splat(1e-37F));
 }
 
-INLINE void blinn_phong(const Exposure *e, const Operand *of, Column rgb[3], bool directional,
-                        Variety variety) {
-  const Operand base[3] = {of[BASE], of[BASE + 1], of[BASE + 2]};
-  Floats3 radiance = splat3(e->lamp.radiance), diffuse = mul3(fetch3(base, 0), radiance);
-  Floats3 specular = mul3(fetch3(of + SPECULAR, 0), radiance);
-  unsigned exponent = whole_exponent(of[SHININESS]);
+// What the lamp's place decides, in three columns.
+enum { MATTE, HALF_COSINE, STRENGTH };
+
+INLINE void measure_angles(const Exposure *e, bool directional, Column terms[3]) {
   for (int i = 0; i < e->count; i += LANES) {
     Arrival a = arrival_at(e, directional, i);
     Floats3 normal = load3(e->site.normal, i);
     Floats facing = dot3(normal, a.way);
     Floats strength = choose(greater(facing, splat(0)), a.strength, splat(0));
-    Floats highlight = squared_half_cosine(&a, facing, normal, load3(e->site.view, i));
+    store(terms[MATTE].at + i, facing * a.inverse * strength);
+    store(terms[HALF_COSINE].at + i,
+          squared_half_cosine(&a, facing, normal, load3(e->site.view, i)));
+    store(terms[STRENGTH].at + i, strength);
+  }
+}
+
+INLINE void reflect(const Exposure *e, const Operand *of, const Column terms[3], Column rgb[3],
+                    Variety variety) {
+  const Operand base[3] = {of[BASE], of[BASE + 1], of[BASE + 2]};
+  Floats3 radiance = splat3(e->lamp.radiance), diffuse = mul3(fetch3(base, 0), radiance);
+  Floats3 specular = mul3(fetch3(of + SPECULAR, 0), radiance);
+  unsigned exponent = whole_exponent(of[SHININESS]);
+  for (int i = 0; i < e->count; i += LANES) {
+    Floats highlight = minimum(load(terms[HALF_COSINE].at + i), splat(1));
     if (variety == ALL_VARIED) {
       specular = mul3(fetch3(of + SPECULAR, i), radiance);
       highlight = exp2_clamped(log2_of_positive(highlight) * (fetch(of[SHININESS], i) * 0.5F));
@@ -119,24 +131,22 @@ INLINE void blinn_phong(const Exposure *e, const Operand *of, Column rgb[3], boo
       highlight = whole_power(highlight, exponent);
     }
     if (variety != PLAIN) diffuse = mul3(fetch3(base, i), radiance);
-    Floats3 sum = scale_add3(diffuse, facing * a.inverse * strength, load3(rgb, i));
-    store3(rgb, i, scale_add3(specular, highlight * strength, sum));
+    Floats3 sum = scale_add3(diffuse, load(terms[MATTE].at + i), load3(rgb, i));
+    store3(rgb, i, scale_add3(specular, highlight * load(terms[STRENGTH].at + i), sum));
   }
 }
 
-INLINE void blinn_phong_of(const Exposure *e, const Operand *of, Column rgb[3], Variety variety) {
-  if (is_directional(e)) {
-    blinn_phong(e, of, rgb, true, variety);
+// Two loops, since one chain of dependent steps would be too long for the processor to overlap.
+static void add_blinn_phong(Exposure e, const Operand *of, Column terms[3], Column rgb[3]) {
+  if (is_directional(&e)) {
+    measure_angles(&e, true, terms);
   } else {
-    blinn_phong(e, of, rgb, false, variety);
+    measure_angles(&e, false, terms);
   }
-}
-
-static void add_blinn_phong(Exposure e, const Operand *of, Column rgb[3]) {
   switch (variety_of(of)) {
-  case PLAIN: blinn_phong_of(&e, of, rgb, PLAIN); break;
-  case VARIED_BASE: blinn_phong_of(&e, of, rgb, VARIED_BASE); break;
-  case ALL_VARIED: blinn_phong_of(&e, of, rgb, ALL_VARIED); break;
+  case PLAIN: reflect(&e, of, terms, rgb, PLAIN); break;
+  case VARIED_BASE: reflect(&e, of, terms, rgb, VARIED_BASE); break;
+  case ALL_VARIED: reflect(&e, of, terms, rgb, ALL_VARIED); break;
   }
 }
 
@@ -147,7 +157,7 @@ void WIDE(gather_lamps)(Shading *shading, const Properties *properties, Site sit
     if (properties->model == MODEL_PBR) {
       add_metallic_roughness(exposure, properties->of, rgb);
     } else {
-      add_blinn_phong(exposure, properties->of, rgb);
+      add_blinn_phong(exposure, properties->of, shading->scratch, rgb);
     }
   }
 }
