@@ -1,5 +1,5 @@
 // How much of a light each fragment sees, by its shadow map.
-#include "shadow/wide_map.h"
+#include "shadow/wide_soft.h"
 
 // The automatic offsets, in texels: along the surface's normal, and towards the light.
 #define NORMAL_OFFSET 0.75F
@@ -162,16 +162,19 @@ static Floats any_sharp_shadow(const ShadowMap *map, const Layer *layer, Floats3
 
 // A wide filter spans many triangles, so it follows the smooth normal where that is a fair one.
 static Floats penumbra(const ShadowMap *map, const Layer *layer, const Fragments *fragments, int i,
-                       Mask lanes) {
-  Floats3 point = column3(fragments, SLOT_POSITION, i), smooth = column3(fragments, SLOT_NORMAL, i);
+                       Mask lanes, Patches *patches) {
+  Floats3 point = column3(fragments, SLOT_POSITION, i), shaded = column3(fragments, SLOT_NORMAL, i);
   Floats3 normal = column3(fragments, SLOT_FACE_NORMAL, i);
-  smooth = choose3(greater(dot3(smooth, normal), splat(0.9F)), smooth, normal);
+  Floats3 smooth = choose3(greater(dot3(shaded, normal), splat(0.9F)), shaded, normal);
   Receiver at = receive(map, layer, point, smooth, map->perspective);
   Floats headroom = layer->highest - at.depth, sharp;
   for (int axis = 0; axis < 3 && !map->perspective; axis++)
     headroom =
         minimum(row_at(map->headroom[axis], point) * (layer->texel_depth / layer->texel), headroom);
-  Floats hidden = WIDE(soft_shadow)(layer, &at, headroom, map->perspective, lanes, &sharp);
+  // A surface that is turned from the light shows no penumbra.
+  Floats3 away = map->perspective ? sub3(point, splat3(map->light)) : splat3(layer->axes[2]);
+  Mask lit = lanes & less(minimum(dot3(shaded, away), dot3(normal, away)), splat(0));
+  Floats hidden = WIDE(soft_shadow)(layer, &at, headroom, map->perspective, lit, patches, &sharp);
   lanes &= greater(sharp, splat(0));
   if (!any(lanes)) return hidden;
   return mix(hidden, maximum(any_sharp_shadow(map, layer, point, normal, lanes), hidden), sharp);
@@ -205,7 +208,7 @@ INLINE Floats handover(Floats distance, float end) {
 }
 
 INLINE void darken(const ShadowMap *map, const Layer *layer, const Fragments *fragments,
-                   const int32_t *faces, float *visible, bool perspective, bool soft) {
+                   const int32_t *faces, float *visible, bool perspective, Patches *patches) {
   bool alone = layer->from == 0 && isinf(layer->to);
   for (int i = 0, count = fragments->count; i < count; i += LANES) {
     Floats3 point = column3(fragments, SLOT_POSITION, i);
@@ -219,7 +222,7 @@ INLINE void darken(const ShadowMap *map, const Layer *layer, const Fragments *fr
       lanes &= equal_ints(load_ints(faces + i), splat_int(layer->face));
     if (!any(lanes)) continue;
     Floats3 normal = column3(fragments, SLOT_FACE_NORMAL, i);
-    Floats hidden = soft ? penumbra(map, layer, fragments, i, lanes)
+    Floats hidden = patches ? penumbra(map, layer, fragments, i, lanes, patches)
                          : sharp_shadow(map, layer, point, normal, lanes, perspective);
     store(visible + i, maximum(mul_add(hidden, -share, load(visible + i)), splat(0)));
   }
@@ -233,11 +236,13 @@ void WIDE(map_visibility)(const Occluder *occluder, const Fragments *fragments, 
   for (const Layer *layer = map->layers; layer < map->layers + map->layer_count; layer++) {
     if (!(used >> layer->face & 1)) continue;
     if (map->filter == MAP_PCSS) {
-      darken(map, layer, fragments, faces, visible, map->perspective, true);
+      Patches patches;
+      forget_patches(&patches);
+      darken(map, layer, fragments, faces, visible, map->perspective, &patches);
     } else if (map->perspective) {
-      darken(map, layer, fragments, faces, visible, true, false);
+      darken(map, layer, fragments, faces, visible, true, NULL);
     } else {
-      darken(map, layer, fragments, faces, visible, false, false);
+      darken(map, layer, fragments, faces, visible, false, NULL);
     }
   }
 }

@@ -16,8 +16,3 @@ INLINE Floats row_at(const float row[4], Floats3 p) {
   return mul_add(p.z, splat(row[2]),
                  mul_add(p.y, splat(row[1]), mul_add(p.x, splat(row[0]), splat(row[3]))));
 }
-
-// The share of a light with a radius that is hidden, with no blocker more than `headroom` above
-// in depth. `sharp` gets how far a filter of the finest texels should count, where that is darker.
-Floats WIDE(soft_shadow)(const Layer *layer, const Receiver *receiver, Floats headroom,
-                         bool perspective, Mask wanted, Floats *sharp);
