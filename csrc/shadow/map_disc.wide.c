@@ -6,7 +6,9 @@
 // These are only short cuts: no lane's result depends on its company.
 #include "shadow/wide_soft.h"
 
-#define RIM 0.75F // a disc's weight fades from this far inside its radius to as far outside
+// A disc moves up a level when its radius, in texels of its level, is twice one of these.
+#define FILTER_RADIUS 2.5F
+#define SEARCH_RADIUS 1.1F // a search needs less detail
 #define FLAT 0.25F // planes within so many thicknesses of each other count as one
 
 // In texels of one level, with centres at whole numbers. Depths are measured from the datum.
@@ -23,19 +25,25 @@ typedef struct Area {
   int left, top, columns, rows;
 } Area;
 
+// A disc's weight fades from this far inside its radius to as far outside. A small one needs a
+// wider rim to hide the texels.
+INLINE Floats rim_of(Floats radius) {
+  return clamp(mul_add(radius, splat(-1.0F / 3), splat(4.0F / 3)), 0.5F, 0.75F);
+}
+
 // A coarse texel's surface may lie anywhere within it, so the plane rises with its slope.
 INLINE Disc disc_on(const Search *search, int level, Floats radius) {
   const Receiver *at = search->receiver;
   float size = (float)(1 << level), shrink = 1 / size;
-  Floats own = radius * shrink, steepness = own * (0.25F / RIM), fade = (0.25F / RIM) / own;
+  Floats own = radius * shrink, rim = rim_of(own), fade = 0.25F / (rim * own);
   Disc disc;
   disc.x = mul_add(at->x, splat(shrink), splat(-0.5F));
   disc.y = mul_add(at->y, splat(shrink), splat(-0.5F));
-  Floats reach = square_root(own * (own + 2 * RIM)) + 0.001F; // where the weight has fallen to 0
+  Floats reach = square_root(own * (own + 2.0F * rim)) + 0.001F; // where the weight has fallen to 0
   disc.reach_x = reach * search->stretch_x, disc.reach_y = reach * search->stretch_y;
-  disc.peak = steepness + 0.5F;
-  disc.fade_x = fade / (search->stretch_x * search->stretch_x);
-  disc.fade_y = fade / (search->stretch_y * search->stretch_y);
+  disc.peak = mul_add(own * own, fade, splat(0.5F));
+  disc.fade_x = fade * (search->stretch_y * search->stretch_y);
+  disc.fade_y = fade * (search->stretch_x * search->stretch_x);
   disc.datum = search->datum;
   disc.depth = at->depth - disc.datum;
   disc.slope_x = at->slope_x * size, disc.slope_y = at->slope_y * size;
@@ -50,10 +58,14 @@ INLINE float least_of(Floats values, Mask lanes) {
 
 INLINE float most_of(Floats values, Mask lanes) { return -least_of(-values, lanes); }
 
+INLINE Mask lies_within(Floats centre, Floats reach, int first, int count) {
+  float half = (float)(count - 1) / 2;
+  return less(absolute(centre - ((float)first + half)) + reach, splat(half + 0.99F));
+}
+
 INLINE Mask fits(const Disc *disc, const Patch *patch) {
-  const float half = (PATCH_SIDE - 1) / 2.0F, room = half + 0.99F;
-  return less(absolute(disc->x - ((float)patch->left + half)) + disc->reach_x, splat(room)) &
-         less(absolute(disc->y - ((float)patch->top + half)) + disc->reach_y, splat(room)) &
+  return lies_within(disc->x, disc->reach_x, patch->left, PATCH_COLUMNS) &
+         lies_within(disc->y, disc->reach_y, patch->top, PATCH_ROWS) &
          equal(disc->datum, splat(patch->datum));
 }
 
@@ -70,7 +82,7 @@ INLINE Floats straying(const Disc *disc, const Patch *patch) {
 INLINE Mask lay_patch(Patch *patch, const Level *level, const Disc *disc, Mask lanes) {
   int lane = __builtin_ctz(mask_bits(lanes));
   float x = disc->x[lane], y = disc->y[lane];
-  float left = floorf(x) - (PATCH_SIDE / 2.0F - 1), top = floorf(y) - (PATCH_SIDE / 2.0F - 1);
+  float left = floorf(x) - (PATCH_COLUMNS / 2.0F - 1), top = floorf(y) - (PATCH_ROWS / 2.0F - 1);
   patch->left = (int)left, patch->top = (int)top, patch->filled = 0;
   patch->datum = disc->datum[lane];
   patch->slope_x = disc->slope_x[lane], patch->slope_y = disc->slope_y[lane];
@@ -93,16 +105,16 @@ INLINE Mask take_patch(Patch *patch, const Level *level, const Disc *disc, Mask 
   return lay_patch(patch, level, disc, lanes);
 }
 
-INLINE int within_patch(float place, int start) {
+INLINE int within_patch(float place, int start, int count) {
   int index = (int)place - start;
-  return index < 0 ? 0 : index < PATCH_SIDE ? index : PATCH_SIDE - 1;
+  return index < 0 ? 0 : index < count ? index : count - 1;
 }
 
 INLINE Area area_under(const Disc *disc, const Patch *patch, Mask lanes) {
-  int left = within_patch(ceilf(least_of(disc->x - disc->reach_x, lanes)), patch->left);
-  int top = within_patch(ceilf(least_of(disc->y - disc->reach_y, lanes)), patch->top);
-  int right = within_patch(floorf(most_of(disc->x + disc->reach_x, lanes)), patch->left);
-  int bottom = within_patch(floorf(most_of(disc->y + disc->reach_y, lanes)), patch->top);
+  int left = within_patch(ceilf(least_of(disc->x - disc->reach_x, lanes)), patch->left, PATCH_COLUMNS);
+  int top = within_patch(ceilf(least_of(disc->y - disc->reach_y, lanes)), patch->top, PATCH_ROWS);
+  int right = within_patch(floorf(most_of(disc->x + disc->reach_x, lanes)), patch->left, PATCH_COLUMNS);
+  int bottom = within_patch(floorf(most_of(disc->y + disc->reach_y, lanes)), patch->top, PATCH_ROWS);
   return (Area){left, top, right + 1 - left, bottom + 1 - top};
 }
 
@@ -134,7 +146,7 @@ INLINE void load_surfaces(const Level *level, int x, int y, Floats surfaces[PLAN
 INLINE void fill_row(Patch *patch, const Level *level, int y) {
   PatchRow *row = &patch->rows[y];
   unsigned blocking = 0, disputed = 0;
-  UNROLL for (int x = 0; x < PATCH_SIDE; x += LANES) {
+  UNROLL for (int x = 0; x < PATCH_COLUMNS; x += LANES) {
     Floats surfaces[PLANE_COUNT], moments[MOMENT_COUNT];
     Floats plane = mul_add(to_floats(lane_numbers() + x), splat(patch->slope_x),
                            splat(patch->plane + (float)y * patch->slope_y));
@@ -158,7 +170,7 @@ INLINE void fill_row(Patch *patch, const Level *level, int y) {
 typedef enum Verdict { UNBLOCKED, AGREED, DISPUTED } Verdict;
 
 INLINE Verdict fill_area(Patch *patch, const Level *level, Area area) {
-  unsigned rows = ((1U << area.rows) - 1) << area.top;
+  unsigned rows = (unsigned)((1ULL << area.rows) - 1) << area.top;
   for (unsigned missing = rows & ~patch->filled; missing; missing &= missing - 1)
     fill_row(patch, level, __builtin_ctz(missing));
   patch->filled |= rows;
@@ -183,7 +195,7 @@ INLINE void judge_texel(const PatchRow *row, int x, Floats plane, Floats scale,
 // The weighted means of the first `count` moments.
 INLINE void average(const Patch *patch, const Disc *disc, Area area, bool disputed, Moment count,
                     Floats means[MOMENT_COUNT]) {
-  Floats fades[PATCH_SIDE], rises[PATCH_SIDE], scale = 1.0F / disc->thickness;
+  Floats fades[PATCH_COLUMNS], rises[PATCH_COLUMNS], scale = 1.0F / disc->thickness;
   Floats column = splat((float)(patch->left + area.left));
   for (int k = 0; k < area.columns; k++, column += 1.0F) {
     Floats dx = column - disc->x;
@@ -212,14 +224,18 @@ INLINE void average(const Patch *patch, const Disc *disc, Area area, bool disput
 
 // A loop of a known width keeps its weights in registers. The extra columns weigh nothing.
 INLINE Area widened(Area area, int columns) {
-  int left = area.left + columns > PATCH_SIDE ? PATCH_SIDE - columns : area.left;
+  int left = area.left + columns > PATCH_COLUMNS ? PATCH_COLUMNS - columns : area.left;
   return (Area){left, area.top, columns, area.rows};
 }
 
 INLINE void average_area(const Patch *patch, const Disc *disc, Area area, Verdict verdict,
                          Moment count, Floats means[MOMENT_COUNT]) {
-  if (verdict == DISPUTED || area.columns > 10) {
+  if (verdict == DISPUTED) {
     average(patch, disc, area, true, count, means);
+  } else if (area.columns > 12) {
+    average(patch, disc, widened(area, PATCH_COLUMNS), false, count, means);
+  } else if (area.columns > 10) {
+    average(patch, disc, widened(area, 12), false, count, means);
   } else if (area.columns > 8) {
     average(patch, disc, widened(area, 10), false, count, means);
   } else if (area.columns > 6) {
@@ -264,11 +280,11 @@ INLINE void read_level(const Search *search, int index, Floats radius, Floats we
 
 // A disc that is about to move up a level fades from the one to the other.
 Blockers WIDE(find_blockers)(const Search *search, Floats radius, Mask lanes) {
-  float least = search->filtering ? LEAST_RADIUS : LEAST_SEARCH_RADIUS;
-  radius = clamp(radius, least, GREATEST_RADIUS);
-  Ints bits = (Ints)(radius / least), level = (bits >> 23) - 127;
+  float least = search->filtering ? FILTER_RADIUS : SEARCH_RADIUS;
+  radius = clamp(radius * search->growth, search->filtering ? LEAST_RADIUS : least, GREATEST_RADIUS);
+  Ints bits = (Ints)maximum(radius * (1 / least), splat(1)), level = (bits >> 23) - 127;
   Floats mantissa = (Floats)((bits & 0x7FFFFF) | 0x3F800000);
-  Floats upper = clamp(mul_add(mantissa, splat(4), splat(-7)), 0, 1);
+  Floats upper = clamp(mul_add(mantissa, splat(6), splat(-11)), 0, 1);
   Mask fading = lanes & greater(upper, splat(0));
   Blockers sums = {0};
   for (int index = (int)least_of(to_floats(level), lanes); any(lanes | fading); index++) {

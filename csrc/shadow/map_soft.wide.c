@@ -18,8 +18,8 @@ INLINE Floats penumbra_of(const Search *search, Blockers blockers, Floats otherw
 // disc shrinks a little, since its soft rim widens it.
 INLINE Floats outline_over_mean(Blockers blockers) {
   Floats variance = blockers.squared / blockers.height * (blockers.share / blockers.height) - 1.0F;
-  return maximum(mul_add(square_root(clamp(variance, 0, 1)), splat(-2.25F), splat(0.95F)),
-                 splat(0.7F));
+  return maximum(mul_add(square_root(clamp(variance, 0, 1)), splat(-2.25F), splat(0.91F)),
+                 splat(0.68F));
 }
 
 INLINE Floats stretch_at(Floats texels, float texel, float corner) {
@@ -55,12 +55,14 @@ INLINE Floats filter_penumbras(const Search *search, Floats radius, Mask lanes, 
 
 Floats WIDE(soft_shadow)(const Layer *layer, const Receiver *receiver, Floats headroom,
                          bool perspective, Mask wanted, Patches *patches, Floats *sharp) {
-  Search search = {splat(1), splat(1), round_nearest(receiver->depth * 4.0F) * 0.25F, layer, receiver, patches, false};
+  Search search = {splat(1), splat(1), splat(1), round_nearest(receiver->depth * 4.0F) * 0.25F, layer, receiver, patches, false};
   Floats reach = minimum(headroom * layer->softness, splat(GREATEST_RADIUS));
   if (perspective) {
     search.datum = (Floats)((Ints)receiver->depth & DATUM_MASK);
-    search.stretch_x = stretch_at(receiver->x, layer->texel, layer->corner[0]);
-    search.stretch_y = stretch_at(receiver->y, layer->texel, layer->corner[1]);
+    Floats x = stretch_at(receiver->x, layer->texel, layer->corner[0]);
+    Floats y = stretch_at(receiver->y, layer->texel, layer->corner[1]);
+    search.growth = square_root(x * y);
+    search.stretch_x = x / search.growth, search.stretch_y = y / search.growth;
     reach = minimum(reach, splat(0.5F / layer->texel));
   }
   *sharp = splat(1);

@@ -18,7 +18,7 @@ typedef struct Face {
 typedef struct Survey {
   const Light *light;
   bool perspective;
-  double spread; // the light's radius, or for a directional one its tangent
+  double spread; // the light's radius, which for a directional one is an angle
   Face faces[MAX_FACES];
   int face_count; // 1, or a cube's 6: either way along `forward`, `right` and `down` of the first
   double limit;   // of a place on a face

@@ -3,25 +3,24 @@
 
 #include "shadow/wide_map.h"
 
-#define LEAST_RADIUS 1.75F // of a disc, in texels of its level; at twice this it moves up a level
-#define LEAST_SEARCH_RADIUS 1.1F // a search needs less detail than a filter
+#define LEAST_RADIUS 1.75F // of a filter, in the finest texels
 #define GREATEST_RADIUS (LEAST_RADIUS * (1 << (SOFT_LEVELS - 3)))
 
-enum { PATCH_SIDE = 16 };
+enum { PATCH_COLUMNS = 16, PATCH_ROWS = 32 };
 
 // The blockers in a texel: their share of it, and that times their depth and its square.
 typedef enum Moment { SHARE, FIRST, SECOND, MOMENT_COUNT } Moment;
 
 typedef struct PatchRow {
-  _Alignas(64) float surfaces[PLANE_COUNT][PATCH_SIDE];
-  float moments[MOMENT_COUNT][PATCH_SIDE]; // of the surfaces above the patch's plane
+  _Alignas(64) float surfaces[PLANE_COUNT][PATCH_COLUMNS];
+  float moments[MOMENT_COUNT][PATCH_COLUMNS]; // of the surfaces above the patch's plane
 } PatchRow;
 
-// A square of a level's texels, judged against one plane for all the receivers close to it.
+// A rectangle of a level's texels, judged against one plane for all the receivers close to it.
 typedef struct Patch {
-  PatchRow rows[PATCH_SIDE];
+  PatchRow rows[PATCH_ROWS];
   // A bit for each texel with a surface that may block them, and with one that may do so in part.
-  unsigned blocking[PATCH_SIDE], disputed[PATCH_SIDE];
+  unsigned blocking[PATCH_ROWS], disputed[PATCH_ROWS];
   unsigned filled;    // a bit for each row
   const Level *level; // NULL if the patch is not worth keeping
   int left, top;
@@ -39,7 +38,8 @@ INLINE void forget_patches(Patches *patches) {
 }
 
 typedef struct Search {
-  Floats stretch_x, stretch_y; // a round light is an ellipse away from the middle of a face
+  // Away from the middle of a face a round light is a larger ellipse. The stretches' product is 1.
+  Floats growth, stretch_x, stretch_y;
   Floats datum; // a round number near the depth, from which squares keep their precision
   const Layer *layer;
   const Receiver *receiver;
