@@ -134,7 +134,17 @@ describe("a shadow map", function()
   end)
 
   it("gives the penumbra of a sphere", function()
-    for _, case in ipairs { { 2, 0.1 }, { 3, 0.05 }, { 4, 0.2 }, { 1.5, 0.15 } } do
+    for _, case in ipairs {
+      { 2, 0.1 },
+      { 3, 0.05 },
+      { 4, 0.2 },
+      { 1.5, 0.15 },
+      { 5, 0.2 }, -- from here on the light looks about as large as the sphere
+      { 6, 0.2 },
+      { 10, 0.1 },
+      { 3, 0.3 },
+      { 2, 0.4 },
+    } do
       local height, a = table.unpack(case)
       local scene = stage(sun(true, { radius = a }))
       scene:add { mesh = rast.mesh.sphere(1, 64), position = { 0, height, 0 } }

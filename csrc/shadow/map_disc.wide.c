@@ -9,7 +9,29 @@
 // A disc moves up a level when its radius, in texels of its level, is twice one of these.
 #define FILTER_RADIUS 2.5F
 #define SEARCH_RADIUS 1.1F // a search needs less detail
-#define FLAT 0.25F // planes within so many thicknesses of each other count as one
+#define FLAT 0.25F         // planes within so many thicknesses of each other count as one
+
+enum { PATCH_COLUMNS = 16, PATCH_ROWS = 32 };
+
+// The blockers in a texel: their share of it, and that times their depth and its square.
+typedef enum Moment { SHARE, FIRST, SECOND, MOMENT_COUNT } Moment;
+
+typedef struct PatchRow {
+  _Alignas(64) float surfaces[PLANE_COUNT][PATCH_COLUMNS];
+  float moments[MOMENT_COUNT][PATCH_COLUMNS]; // of the surfaces above the patch's plane
+} PatchRow;
+
+// A rectangle of a level's texels, judged against one plane for all the receivers close to it.
+typedef struct Patch {
+  PatchRow rows[PATCH_ROWS];
+  // A bit for each texel with a surface that may block them, and with one that may do so in part.
+  unsigned blocking[PATCH_ROWS], disputed[PATCH_ROWS];
+  unsigned filled;    // a bit for each row
+  const Level *level; // NULL if the patch is not worth keeping
+  int left, top;
+  float datum, plane, slope_x, slope_y; // from the top left texel
+  float margin, thickness;              // the most that a receiver's plane strays, and is thick
+} Patch;
 
 // In texels of one level, with centres at whole numbers. Depths are measured from the datum.
 typedef struct Disc {
@@ -32,19 +54,19 @@ INLINE Floats rim_of(Floats radius) {
 }
 
 // A coarse texel's surface may lie anywhere within it, so the plane rises with its slope.
-INLINE Disc disc_on(const Search *search, int level, Floats radius) {
-  const Receiver *at = search->receiver;
+INLINE Disc disc_on(const Query *query, int level, Floats radius) {
+  const Receiver *at = &query->at;
   float size = (float)(1 << level), shrink = 1 / size;
   Floats own = radius * shrink, rim = rim_of(own), fade = 0.25F / (rim * own);
   Disc disc;
   disc.x = mul_add(at->x, splat(shrink), splat(-0.5F));
   disc.y = mul_add(at->y, splat(shrink), splat(-0.5F));
-  Floats reach = square_root(own * (own + 2.0F * rim)) + 0.001F; // where the weight has fallen to 0
-  disc.reach_x = reach * search->stretch_x, disc.reach_y = reach * search->stretch_y;
+  Floats reach = square_root(own * (own + 2.0F * rim)) + 0.01F; // where the weight has fallen to 0
+  disc.reach_x = reach * query->stretch_x, disc.reach_y = reach * query->stretch_y;
   disc.peak = mul_add(own * own, fade, splat(0.5F));
-  disc.fade_x = fade * (search->stretch_y * search->stretch_y);
-  disc.fade_y = fade * (search->stretch_x * search->stretch_x);
-  disc.datum = search->datum;
+  disc.fade_x = fade * (query->stretch_y * query->stretch_y);
+  disc.fade_y = fade * (query->stretch_x * query->stretch_x);
+  disc.datum = query->datum;
   disc.depth = at->depth - disc.datum;
   disc.slope_x = at->slope_x * size, disc.slope_y = at->slope_y * size;
   disc.plane = mul_add(absolute(disc.slope_x) + absolute(disc.slope_y), splat(0.3F), disc.depth);
@@ -111,10 +133,13 @@ INLINE int within_patch(float place, int start, int count) {
 }
 
 INLINE Area area_under(const Disc *disc, const Patch *patch, Mask lanes) {
-  int left = within_patch(ceilf(least_of(disc->x - disc->reach_x, lanes)), patch->left, PATCH_COLUMNS);
+  int left =
+      within_patch(ceilf(least_of(disc->x - disc->reach_x, lanes)), patch->left, PATCH_COLUMNS);
   int top = within_patch(ceilf(least_of(disc->y - disc->reach_y, lanes)), patch->top, PATCH_ROWS);
-  int right = within_patch(floorf(most_of(disc->x + disc->reach_x, lanes)), patch->left, PATCH_COLUMNS);
-  int bottom = within_patch(floorf(most_of(disc->y + disc->reach_y, lanes)), patch->top, PATCH_ROWS);
+  int right =
+      within_patch(floorf(most_of(disc->x + disc->reach_x, lanes)), patch->left, PATCH_COLUMNS);
+  int bottom =
+      within_patch(floorf(most_of(disc->y + disc->reach_y, lanes)), patch->top, PATCH_ROWS);
   return (Area){left, top, right + 1 - left, bottom + 1 - top};
 }
 
@@ -256,12 +281,18 @@ INLINE void add_means(const Floats means[MOMENT_COUNT], Floats depth, Floats wei
   sums->squared = choose(lanes, mul_add(squared, weight, sums->squared), sums->squared);
 }
 
+typedef struct Reader {
+  Patch patches[2]; // for even and odd levels
+  const Layer *layer;
+  Step step;
+} Reader;
+
 // Adds `weight` times what the lanes' discs hold on one level.
-INLINE void read_level(const Search *search, int index, Floats radius, Floats weight, Mask lanes,
-                       Blockers *sums) {
-  const Level *level = &search->layer->levels[index];
-  Disc disc = disc_on(search, index, radius);
-  Patch *patch = &search->patches->kept[search->filtering][index & 1];
+INLINE void read_level(Reader *reader, Query *query, int index, Floats radius, Floats weight,
+                       Mask lanes) {
+  const Level *level = &reader->layer->levels[index];
+  Disc disc = disc_on(query, index, radius);
+  Patch *patch = &reader->patches[index & 1];
   while (any(lanes)) {
     Mask served = take_patch(patch, level, &disc, lanes);
     lanes ^= served;
@@ -269,30 +300,39 @@ INLINE void read_level(const Search *search, int index, Floats radius, Floats we
     Verdict verdict = fill_area(patch, level, area);
     if (verdict == UNBLOCKED) continue;
     Floats means[MOMENT_COUNT];
-    if (search->filtering) {
+    if (reader->step == FILTER) {
       average_area(patch, &disc, area, verdict, SECOND, means);
     } else {
       average_area(patch, &disc, area, verdict, MOMENT_COUNT, means);
     }
-    add_means(means, disc.depth, weight, served, sums);
+    add_means(means, disc.depth, weight, served, &query->found);
   }
 }
 
 // A disc that is about to move up a level fades from the one to the other.
-Blockers WIDE(find_blockers)(const Search *search, Floats radius, Mask lanes) {
-  float least = search->filtering ? FILTER_RADIUS : SEARCH_RADIUS;
-  radius = clamp(radius * search->growth, search->filtering ? LEAST_RADIUS : least, GREATEST_RADIUS);
-  Ints bits = (Ints)maximum(radius * (1 / least), splat(1)), level = (bits >> 23) - 127;
+INLINE void read_levels(Reader *reader, Query *query) {
+  bool filter = reader->step == FILTER;
+  Floats radius =
+      clamp(query->radius * query->growth, filter ? LEAST_RADIUS : SEARCH_RADIUS, GREATEST_RADIUS);
+  Ints bits = (Ints)maximum(radius * (filter ? 1 / FILTER_RADIUS : 1 / SEARCH_RADIUS), splat(1));
+  Ints level = (bits >> 23) - 127;
   Floats mantissa = (Floats)((bits & 0x7FFFFF) | 0x3F800000);
   Floats upper = clamp(mul_add(mantissa, splat(6), splat(-11)), 0, 1);
-  Mask fading = lanes & greater(upper, splat(0));
-  Blockers sums = {0};
+  Mask lanes = query->lanes, fading = lanes & greater(upper, splat(0));
+  query->found = (Blockers){0};
   for (int index = (int)least_of(to_floats(level), lanes); any(lanes | fading); index++) {
     Mask own = lanes & equal_ints(level, splat_int(index));
     Mask from_below = fading & equal_ints(level, splat_int(index - 1));
     if (any(own | from_below))
-      read_level(search, index, radius, choose(own, 1.0F - upper, upper), own | from_below, &sums);
+      read_level(reader, query, index, radius, choose(own, 1.0F - upper, upper), own | from_below);
     lanes ^= own, fading ^= from_below;
   }
-  return sums;
+}
+
+void WIDE(find_blockers)(const Layer *layer, Step step, Query *queries, int count) {
+  Reader reader;
+  reader.patches[0].level = reader.patches[1].level = NULL;
+  reader.layer = layer, reader.step = step;
+  for (Query *query = queries; query < queries + count; query++)
+    if (any(query->lanes)) read_levels(&reader, query);
 }

@@ -155,29 +155,30 @@ INLINE Floats sharp_shadow(const ShadowMap *map, const Layer *layer, Floats3 poi
   return choose(lanes, hidden, splat(0));
 }
 
-static Floats any_sharp_shadow(const ShadowMap *map, const Layer *layer, Floats3 point,
-                               Floats3 normal, Mask lanes) {
-  return sharp_shadow(map, layer, point, normal, lanes, map->perspective);
-}
-
 // A wide filter spans many triangles, so it follows the smooth normal where that is a fair one.
-static Floats penumbra(const ShadowMap *map, const Layer *layer, const Fragments *fragments, int i,
-                       Mask lanes, Patches *patches) {
+INLINE void start_query(const ShadowMap *map, const Layer *layer, const Fragments *fragments, int i,
+                        Mask lanes, Query *query) {
   Floats3 point = column3(fragments, SLOT_POSITION, i), shaded = column3(fragments, SLOT_NORMAL, i);
   Floats3 normal = column3(fragments, SLOT_FACE_NORMAL, i);
   Floats3 smooth = choose3(greater(dot3(shaded, normal), splat(0.9F)), shaded, normal);
-  Receiver at = receive(map, layer, point, smooth, map->perspective);
-  Floats headroom = layer->highest - at.depth, sharp;
+  query->at = receive(map, layer, point, smooth, map->perspective);
+  Floats headroom = layer->highest - query->at.depth;
   for (int axis = 0; axis < 3 && !map->perspective; axis++)
     headroom =
         minimum(row_at(map->headroom[axis], point) * (layer->texel_depth / layer->texel), headroom);
+  query->headroom = headroom;
   // A surface that is turned from the light shows no penumbra.
   Floats3 away = map->perspective ? sub3(point, splat3(map->light)) : splat3(layer->axes[2]);
-  Mask lit = lanes & less(minimum(dot3(shaded, away), dot3(normal, away)), splat(0));
-  Floats hidden = WIDE(soft_shadow)(layer, &at, headroom, map->perspective, lit, patches, &sharp);
-  lanes &= greater(sharp, splat(0));
-  if (!any(lanes)) return hidden;
-  return mix(hidden, maximum(any_sharp_shadow(map, layer, point, normal, lanes), hidden), sharp);
+  query->lanes = lanes & less(minimum(dot3(shaded, away), dot3(normal, away)), splat(0));
+}
+
+INLINE Floats end_query(const ShadowMap *map, const Layer *layer, const Fragments *fragments, int i,
+                        Mask lanes, const Query *query) {
+  lanes &= greater(query->sharp, splat(0));
+  if (!any(lanes)) return query->hidden;
+  Floats sharp = sharp_shadow(map, layer, column3(fragments, SLOT_POSITION, i),
+                              column3(fragments, SLOT_FACE_NORMAL, i), lanes, map->perspective);
+  return mix(query->hidden, maximum(sharp, query->hidden), query->sharp);
 }
 
 // The face of the cube that each fragment lies on. Returns a bit for each face in use.
@@ -207,24 +208,55 @@ INLINE Floats handover(Floats distance, float end) {
   return clamp(mul_add(distance, splat(steepness / end), splat(1 - steepness)), 0, 1);
 }
 
+// How far a vector's shadow comes from this layer.
+INLINE Floats share_of(const ShadowMap *map, const Layer *layer, Floats3 point,
+                       const int32_t *faces, bool perspective) {
+  Floats share = splat(1);
+  if (layer->from != 0 || !isinf(layer->to)) {
+    Floats distance = row_at(map->distance_row, point);
+    share = handover(distance, layer->from) - handover(distance, layer->to);
+  }
+  if (!perspective || !map->is_cube) return share;
+  return choose(equal_ints(load_ints(faces), splat_int(layer->face)), share, splat(0));
+}
+
+INLINE void take_away(float *visible, Floats hidden, Floats share) {
+  store(visible, maximum(mul_add(hidden, -share, load(visible)), splat(0)));
+}
+
 INLINE void darken(const ShadowMap *map, const Layer *layer, const Fragments *fragments,
-                   const int32_t *faces, float *visible, bool perspective, Patches *patches) {
-  bool alone = layer->from == 0 && isinf(layer->to);
+                   const int32_t *faces, float *visible, bool perspective) {
   for (int i = 0, count = fragments->count; i < count; i += LANES) {
     Floats3 point = column3(fragments, SLOT_POSITION, i);
-    Floats share = splat(1);
-    if (!alone) {
-      Floats distance = row_at(map->distance_row, point);
-      share = handover(distance, layer->from) - handover(distance, layer->to);
-    }
+    Floats share = share_of(map, layer, point, faces + i, perspective);
     Mask lanes = greater(share, splat(0));
-    if (perspective && map->is_cube)
-      lanes &= equal_ints(load_ints(faces + i), splat_int(layer->face));
     if (!any(lanes)) continue;
     Floats3 normal = column3(fragments, SLOT_FACE_NORMAL, i);
-    Floats hidden = patches ? penumbra(map, layer, fragments, i, lanes, patches)
-                         : sharp_shadow(map, layer, point, normal, lanes, perspective);
-    store(visible + i, maximum(mul_add(hidden, -share, load(visible + i)), splat(0)));
+    take_away(visible + i, sharp_shadow(map, layer, point, normal, lanes, perspective), share);
+  }
+}
+
+static void darken_softly(const ShadowMap *map, const Layer *layer, const Fragments *fragments,
+                          const int32_t *faces, float *visible) {
+  enum { VECTORS = (BATCH + MAX_LANES) / LANES };
+  Query queries[VECTORS];
+  Floats shares[VECTORS];
+  int starts[VECTORS], count = 0;
+  for (int i = 0; i < fragments->count; i += LANES) {
+    Floats3 point = column3(fragments, SLOT_POSITION, i);
+    Floats share = share_of(map, layer, point, faces + i, map->perspective);
+    shares[count] = choose(first_lanes(fragments->count - i), share, splat(0));
+    Mask lanes = greater(shares[count], splat(0));
+    if (!any(lanes)) continue;
+    start_query(map, layer, fragments, i, lanes, &queries[count]);
+    starts[count++] = i;
+  }
+  if (count == 0) return;
+  WIDE(soft_shadows)(layer, map->perspective, queries, count);
+  for (int k = 0; k < count; k++) {
+    Mask lanes = greater(shares[k], splat(0));
+    Floats hidden = end_query(map, layer, fragments, starts[k], lanes, &queries[k]);
+    take_away(visible + starts[k], hidden, shares[k]);
   }
 }
 
@@ -236,13 +268,11 @@ void WIDE(map_visibility)(const Occluder *occluder, const Fragments *fragments, 
   for (const Layer *layer = map->layers; layer < map->layers + map->layer_count; layer++) {
     if (!(used >> layer->face & 1)) continue;
     if (map->filter == MAP_PCSS) {
-      Patches patches;
-      forget_patches(&patches);
-      darken(map, layer, fragments, faces, visible, map->perspective, &patches);
+      darken_softly(map, layer, fragments, faces, visible);
     } else if (map->perspective) {
-      darken(map, layer, fragments, faces, visible, true, NULL);
+      darken(map, layer, fragments, faces, visible, true);
     } else {
-      darken(map, layer, fragments, faces, visible, false, NULL);
+      darken(map, layer, fragments, faces, visible, false);
     }
   }
 }

@@ -141,7 +141,8 @@ bool survey_take(Survey *survey, const Light *light, const Lineup *lineup, Surve
   *survey = (Survey){light, .perspective = light->kind != LIGHT_DIRECTIONAL,
                      .casters = survey->casters, .caster_box = EMPTY_BOX, .fingerprint = 1};
   // A sun's rim lies at the tangent of its angle, but its light is denser towards the middle.
-  if (options.soft) survey->spread = survey->perspective ? light->radius : lesser(light->radius, 1.5);
+  if (options.soft)
+    survey->spread = survey->perspective ? light->radius : lesser(light->radius, 1.5);
   find_receivers(survey, lineup, options.spares_casters);
   Mat4 frame = open_faces(survey, survey->spread > 0);
   for (size_t i = 0; i < lineup->count; i++) {
