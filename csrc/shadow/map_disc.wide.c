@@ -194,12 +194,16 @@ INLINE void fill_row(Patch *patch, const Level *level, int y) {
 
 typedef enum Verdict { UNBLOCKED, AGREED, DISPUTED } Verdict;
 
+INLINE unsigned bits_from(int first, int count) {
+  return count > 0 ? UINT32_MAX >> (32 - count) << first : 0;
+}
+
 INLINE Verdict fill_area(Patch *patch, const Level *level, Area area) {
-  unsigned rows = (unsigned)((1ULL << area.rows) - 1) << area.top;
+  unsigned rows = bits_from(area.top, area.rows);
   for (unsigned missing = rows & ~patch->filled; missing; missing &= missing - 1)
     fill_row(patch, level, __builtin_ctz(missing));
   patch->filled |= rows;
-  unsigned columns = ((1U << area.columns) - 1) << area.left, blocking = 0, disputed = 0;
+  unsigned columns = bits_from(area.left, area.columns), blocking = 0, disputed = 0;
   for (int y = area.top; y < area.top + area.rows; y++)
     blocking |= patch->blocking[y], disputed |= patch->disputed[y];
   return disputed & columns ? DISPUTED : blocking & columns ? AGREED : UNBLOCKED;
