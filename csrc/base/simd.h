@@ -16,7 +16,7 @@ Simd simd_in_use(void);
 
 // Kernels work on columns: arrays of one float for each item of a batch. A column holds a whole
 // number of the widest vectors, so a kernel rounds its count up and treats the surplus as items.
-enum { MAX_LANES = 16, BATCH = 256 };
+enum { MAX_LANES = 16, BATCH = 512 };
 
 #if defined(__x86_64__)
 #define WIDE_DECLARE(result, name, ...)                                                            \

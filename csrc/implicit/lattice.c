@@ -85,8 +85,8 @@ static void screen_bricks(void *context, size_t batch, int worker) {
 }
 
 static void sample_points(Visit *visit) {
-  enum { LAYERS = BATCH / (SIDE * SIDE), COUNT = LAYERS * SIDE * SIDE };
-  _Static_assert(SIDE % LAYERS == 0, "a brick is a whole number of batches");
+  enum { LAYERS = 3, COUNT = LAYERS * SIDE * SIDE };
+  _Static_assert(SIDE % LAYERS == 0 && (int)COUNT <= BATCH, "a brick is a whole number of batches");
   Points points;
   for (int k = 0; k < 3; k++)
     for (int i = 0; i < SIDE; i++)

@@ -2,7 +2,7 @@
 #include "shader/machine.h"
 
 // What the loops of one batch may spend, in units of a cheap instruction: about half a second.
-#define LOOP_BUDGET ((int64_t)1 << 26)
+#define LOOP_BUDGET ((int64_t)1 << 25)
 
 // Copies to live lanes only, so an item that has left a loop keeps the value it left with.
 INLINE void keep_live(float *to, Mask live, Floats values) {
