@@ -71,6 +71,7 @@ static void place_draws(void *context, size_t begin, size_t end) {
 }
 
 bool gather(Gathering *gathering, Node *root, Error *error) {
+  if (!gathering->draws && !make_room(gathering, error)) return false; // so that it is never NULL
   gathering->draw_count = 0;
   gathering->light_count = 0;
   gathering->has_lights = false;

@@ -1,4 +1,4 @@
--- Prints a hash of each feature's result. Given a folder, it also writes each picture's pixels there.
+-- Prints a hash of each feature's result. Given a folder, it writes the pictures' pixels there.
 local core, features = require "rast.core", require "spec.support.features"
 
 local function hash(bytes)

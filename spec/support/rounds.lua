@@ -1,4 +1,4 @@
--- lua rounds.lua FOLDER COUNT: loads, renders and saves again and again, never collecting or closing.
+-- lua rounds.lua FOLDER COUNT: loads, renders and saves in a loop, never collecting or closing.
 -- For each quarter of the run it prints the most memory in use: the core's, Lua's, the process's.
 local core, rast = require "rast.core", require "rast"
 

@@ -7,7 +7,11 @@ local samples = require "spec.sweep.samples"
 
 local ITEMS_OF_A_LIST = 2
 
-local function with(path, key) return table.move({ key }, 1, 1, #path + 1, { table.unpack(path) }) end
+local function with(path, key)
+  local longer = { table.unpack(path) }
+  table.insert(longer, key)
+  return longer
+end
 
 local function call_with(name, path, make)
   local fn, arguments = judge.prepare(name)

@@ -166,7 +166,7 @@ calls["material pbr"] = function() return { model = "pbr", normal_map = S.textur
 calls["material with relief"] = function()
   return { bump_map = S.texture(), displacement_map = S.texture(), wireframe = true }
 end
-calls["material with a shader"] = function() return { shader = S.shader(), uniforms = { t = 1 } } end
+calls["material shaded"] = function() return { shader = S.shader(), uniforms = { t = 1 } } end
 calls["shadow:texture"] = function()
   local scene = rast.node { mesh = rast.mesh.box() }
   scene:add(rast.light.directional { shadow = S.made[1] })
@@ -187,7 +187,11 @@ calls["framebuffer"] = function() return 3, 2, { supersample = 2, buffers = { "i
 calls["frame:render"] = function() return S.scene(), S.camera(), { viewport = { 0, 0, 4, 4 } } end
 calls["frame:draw"] = function()
   local draw = { mesh = S.mesh(), material = S.material(), depth = {}, stencil = { front = {} } }
-  return { draw, camera = S.camera(), lights = { S.light() }, environment = S.texture() }
+  return { draw, camera = S.camera(), lights = { S.light() } }
+end
+calls["frame:pick what was drawn"] = function()
+  S.made[1]:render(S.node())
+  return 3, 2
 end
 calls["frame:apply"] = function() return S.fragment(), {} end
 calls["frame:texture"] = numbers "depth"

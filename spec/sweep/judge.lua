@@ -83,11 +83,14 @@ function uses.scene(scene) frame:render(scene:add({ mesh = box }).parent) end
 function uses.camera(camera) frame:render(with_box(), camera) end
 function uses.material(material) frame:render(with_box(nil, material)) end
 function uses.texture(texture)
-  if texture.mapping ~= "cube" then uses.material(rast.material { texture = texture }) end
-  uses.scene(rast.scene { environment = texture, background = "environment" })
+  if texture.mapping == "cube" then return uses.scene(rast.scene { environment = texture }) end
+  uses.material(rast.material { texture = texture })
 end
 function uses.shader(shader) uses.material(rast.material { shader = shader }) end
-function uses.shadow(shadow) uses.node(rast.light.point { position = { 1, 3, 1 }, shadow = shadow }) end
+function uses.shadow(shadow)
+  local light = rast.light.point { position = { 1, 3, 1 }, shadow = shadow }
+  uses.node(light)
+end
 function uses.frame(other) other:render(with_box()):pixels() end
 function uses.curve(curve)
   uses.mesh(curve:mesh { radius = curve:length(), sides = 3, segments = 4 })

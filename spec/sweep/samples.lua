@@ -37,10 +37,7 @@ function make.scene()
   return scene
 end
 
-function make.frame()
-  local frame = rast.framebuffer(6, 4, { buffers = { "depth", "normal", "id" } })
-  return frame:render(rast.node { mesh = rast.mesh.box() })
-end
+function make.frame() return rast.framebuffer(6, 4, { buffers = { "depth", "normal", "id" } }) end
 
 for name, maker in pairs(make) do
   samples[name] = function()
