@@ -156,6 +156,20 @@ describe("a shadow map", function()
     end
   end)
 
+  it("stays close to the area shadow under a slanting light", function()
+    local function shadow_of(mesh, shadow)
+      local scene = stage(sun(shadow, { direction = { 0.8, -1, 0 }, radius = 0.15 }))
+      scene:add { mesh = mesh, position = { -2, 2.5, 0 } }
+      return alphas(scene, floor_view(5), 32)
+    end
+    for _, mesh in ipairs { rast.mesh.plane(2), rast.mesh.sphere(1, 32) } do
+      local traced = shadow_of(mesh, rast.shadow.area { samples = 256 })
+      for i, alpha in ipairs(shadow_of(mesh, true)) do
+        assert.near(traced[i], alpha, 0.1)
+      end
+    end
+  end)
+
   for _, scale in ipairs { 0.001, 1, 10000 } do
     it("has neither stripes nor a gap at a scale of " .. scale, function()
       local eye = rast.camera.perspective { position = vec3(1, 5, 3) * scale, target = { 0, 0, 0 } }

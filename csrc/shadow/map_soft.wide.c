@@ -17,8 +17,8 @@ INLINE Floats penumbra_of(const Layer *layer, Blockers blockers, Floats otherwis
 // sees of it. The more the heights vary, the further. Even a flat caster's disc shrinks a little,
 // since its soft rim widens it.
 INLINE Floats outline_over_mean(Blockers blockers) {
-  Floats variance = blockers.squared / blockers.height * (blockers.share / blockers.height) - 1.0F;
-  return maximum(mul_add(square_root(clamp(variance, 0, 1)), splat(-2.25F), splat(0.91F)),
+  Floats variance = blockers.variance / blockers.height * (blockers.share / blockers.height);
+  return maximum(mul_add(square_root(clamp(variance, 0, 1)), splat(-3.5F), splat(0.945F)),
                  splat(0.68F));
 }
 

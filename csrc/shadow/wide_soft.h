@@ -7,9 +7,9 @@
 #define GREATEST_RADIUS (LEAST_RADIUS * (1 << (SOFT_LEVELS - 2)))
 
 // What a disc holds: the share of it that is hidden, and that times the blockers' mean height above
-// the receiver and, in a search, its mean square.
+// the receiver and, in a search, the variance of that.
 typedef struct Blockers {
-  Floats share, height, squared;
+  Floats share, height, variance;
 } Blockers;
 
 // A vector of points on its way through the steps. A whole batch takes each step before the next,
