@@ -146,6 +146,10 @@ INLINE void read_level(Reader *reader, Query *query, int index, Floats radius, F
     Area area = area_under(&disc, patch, served);
     Verdict verdict = fill_area(patch, level, area);
     if (verdict == UNBLOCKED) continue;
+    if (verdict == COVERED && !any(served & less(weight, splat(1)))) {
+      add_where(served, splat(1), weight, &query->found.share); // an umbra needs no heights
+      continue;
+    }
     Floats means[MEAN_COUNT], heights[2];
     if (reader->step == FILTER) {
       average_area(patch, &disc, area, verdict, SECOND, means);

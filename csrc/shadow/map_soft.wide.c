@@ -61,10 +61,12 @@ INLINE void aim_filter(Query *query, Floats radius) {
   query->radius = radius;
 }
 
+INLINE Mask is_umbra(Blockers blockers) { return greater(blockers.share, splat(0.9999F)); }
+
 INLINE void end_search(const Layer *layer, Query *query) {
   Blockers found = query->found;
   Mask blocked = query->lanes & greater(found.share, splat(0));
-  Mask umbra = blocked & greater(found.share, splat(0.9999F));
+  Mask umbra = blocked & is_umbra(found);
   query->lanes = blocked ^ umbra;
   query->hidden = choose(umbra, splat(1), splat(0));
   query->sharp = choose(blocked, splat(0), splat(1));
@@ -75,11 +77,14 @@ INLINE void end_search(const Layer *layer, Query *query) {
 // Where the blockers under the filter prove lower than those around it, as near a contact, it is
 // run again over their narrower penumbra. The darkest answer counts, so none of them leaves a halo.
 INLINE void end_filter(const Layer *layer, Query *query, bool last) {
-  Floats narrower = penumbra_of(layer, query->found, query->radius, 0.002F);
+  Mask umbra = is_umbra(query->found);
+  Floats share = choose(umbra, splat(1), query->found.share);
+  Floats narrower =
+      choose(umbra, query->radius, penumbra_of(layer, query->found, query->radius, 0.002F));
   Floats ratio = narrower / query->radius, soft = softness_of(query->radius);
   // Blockers far too low for this disc would smear, and are left to the next.
   if (!last) soft = minimum(soft, ratio * 1.5F);
-  Floats gain = maximum(query->found.share * clamp(soft, 0, 1) - query->hidden, splat(0));
+  Floats gain = maximum(share * clamp(soft, 0, 1) - query->hidden, splat(0));
   query->hidden = choose(query->lanes, mul_add(gain, query->weight, query->hidden), query->hidden);
   if (last) return;
   query->weight *= clamp((0.87F - ratio) * 5.0F, 0, 1);

@@ -18,11 +18,17 @@ typedef struct PatchRow {
   float moments[MOMENT_COUNT][PATCH_COLUMNS]; // of the surfaces above the patch's plane
 } PatchRow;
 
+// A bit for each texel of a row.
+typedef struct Marks {
+  unsigned blocking; // it has a surface that may block a lane
+  unsigned disputed; // and may not block every lane in full
+  unsigned open;     // it lets some light through
+} Marks;
+
 // A rectangle of a level's texels, judged against one plane for all the receivers close to it.
 typedef struct Patch {
   PatchRow rows[PATCH_ROWS];
-  // A bit for each texel with a surface that may block them, and with one that may do so in part.
-  unsigned blocking[PATCH_ROWS], disputed[PATCH_ROWS];
+  Marks marks[PATCH_ROWS];
   unsigned filled;    // a bit for each row
   const Level *level; // NULL if the patch is not worth keeping
   int left, top;
@@ -137,10 +143,21 @@ INLINE void load_surfaces(const Level *level, int x, int y, Floats surfaces[PLAN
     surfaces[NEAR_SHARE] = choose(greater(surfaces[NEAR_DEPTH], splat(0)), splat(1), splat(0));
 }
 
+// The fine levels are too large for the cache, and a patch is filled downwards.
+INLINE void prefetch_row(const Level *level, int x, int y) {
+  if (x < 0 || x >= level->width || (unsigned)y >= (unsigned)level->height) return;
+  UNROLL for (Plane plane = 0; plane < PLANE_COUNT; plane++) {
+    if (!level->planes[plane]) return;
+    const float *row = level->planes[plane] + (size_t)y * level->stride + x;
+    __builtin_prefetch(row), __builtin_prefetch(row + PATCH_COLUMNS - 1);
+  }
+}
+
 // Here the lanes are texels.
 INLINE void fill_row(Patch *patch, const Level *level, int y) {
   PatchRow *row = &patch->rows[y];
-  unsigned blocking = 0, disputed = 0;
+  prefetch_row(level, patch->left, patch->top + y + 4);
+  Marks marks = {0};
   UNROLL for (int x = 0; x < PATCH_COLUMNS; x += LANES) {
     Floats surfaces[PLANE_COUNT], moments[MOMENT_COUNT];
     Floats plane = mul_add(to_floats(lane_numbers() + x), splat(patch->slope_x),
@@ -152,17 +169,19 @@ INLINE void fill_row(Patch *patch, const Level *level, int y) {
       store(&row->surfaces[depth + 1][x], surfaces[depth + 1]);
       Floats height = surfaces[depth] - plane;
       Mask blocks = greater(surfaces[depth + 1], splat(0)) & greater(height, splat(-patch->margin));
-      blocking |= mask_bits(blocks) << x;
-      disputed |= mask_bits(blocks & less(height, splat(patch->margin + patch->thickness))) << x;
+      marks.blocking |= mask_bits(blocks) << x;
+      marks.disputed |= mask_bits(blocks & less(height, splat(patch->margin + patch->thickness)))
+                        << x;
       surfaces[depth + 1] = choose(blocks, surfaces[depth + 1], splat(0));
     }
     find_moments(surfaces, moments);
+    marks.open |= mask_bits(less(moments[SHARE], splat(0.99999F))) << x;
     UNROLL for (Moment k = 0; k < MOMENT_COUNT; k++) store(&row->moments[k][x], moments[k]);
   }
-  patch->blocking[y] = blocking, patch->disputed[y] = disputed;
+  patch->marks[y] = marks;
 }
 
-typedef enum Verdict { UNBLOCKED, AGREED, DISPUTED } Verdict;
+typedef enum Verdict { UNBLOCKED, COVERED, AGREED, DISPUTED } Verdict;
 
 INLINE unsigned bits_from(int first, int count) {
   return count > 0 ? UINT32_MAX >> (32 - count) << first : 0;
@@ -173,8 +192,10 @@ INLINE Verdict fill_area(Patch *patch, const Level *level, Area area) {
   for (unsigned missing = rows & ~patch->filled; missing; missing &= missing - 1)
     fill_row(patch, level, __builtin_ctz(missing));
   patch->filled |= rows;
-  unsigned columns = bits_from(area.left, area.columns), blocking = 0, disputed = 0;
-  for (int y = area.top; y < area.top + area.rows; y++)
-    blocking |= patch->blocking[y], disputed |= patch->disputed[y];
-  return disputed & columns ? DISPUTED : blocking & columns ? AGREED : UNBLOCKED;
+  unsigned columns = bits_from(area.left, area.columns);
+  Marks all = {0};
+  for (const Marks *row = patch->marks + area.top; row < patch->marks + area.top + area.rows; row++)
+    all.blocking |= row->blocking, all.disputed |= row->disputed, all.open |= row->open;
+  if (!(all.blocking & columns)) return UNBLOCKED;
+  return all.disputed & columns ? DISPUTED : all.open & columns ? AGREED : COVERED;
 }
