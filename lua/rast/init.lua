@@ -21,8 +21,7 @@ local function lazy(module, name)
   end
 end
 
-local methods = core.methods or {}
-local node, frame = methods.node or {}, methods.frame or {}
+local node, frame = core.methods.node, core.methods.frame
 
 rast.shader = lazy("rast.shader", "new")
 frame.apply = lazy("rast.shader", "apply")

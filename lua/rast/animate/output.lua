@@ -1,4 +1,6 @@
 -- What an animation's `output` asks for.
+local files = require "rast.model.files"
+
 local output = {}
 
 local SINGLE_FILES = { apng = true, gif = true, mp4 = true, webm = true }
@@ -12,7 +14,7 @@ function output.read(path)
   if type(path) ~= "string" then
     error("animate: 'output' must be a file name, got " .. type(path), 3)
   end
-  local extension = (path:match "%.([^./]*)$" or ""):lower()
+  local _, _, extension = files.split(path)
   if SINGLE_FILES[extension] then
     return extension, function() return path end
   end

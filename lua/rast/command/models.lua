@@ -5,7 +5,7 @@ local files, tree = require "rast.model.files", require "rast.model.tree"
 
 local models = {}
 
-local MODEL_FORMATS = { obj = true, stl = true, ply = true, gltf = true, glb = true }
+local MODEL_FORMATS = require("rast.model").FORMATS
 local inputs = {}
 
 ---From now on the command refuses to write over this file, under any of its names.
@@ -13,13 +13,7 @@ local inputs = {}
 function models.protect(path) inputs[core.file_status(path) or path] = true end
 
 -- A model's materials, textures and buffers are inputs too.
-local SideFiles = getmetatable(files.new ".")
-local find = SideFiles.find
-function SideFiles.find(...)
-  local path, reason = find(...)
-  if path then models.protect(path) end
-  return path, reason
-end
+files.on_found = models.protect
 
 ---@param path string
 ---@return boolean

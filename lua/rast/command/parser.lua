@@ -78,9 +78,8 @@ local function add_look(command, default_size)
     :argname("E")
     :convert(number(-90, 90))
   command:option("--color", "Paints the whole model."):argname("RRGGBB"):convert(color)
-  command:option("--background", "A colour, or 'environment'."):argname("RRGGBB"):convert(
-    background
-  )
+  local backdrop = command:option("--background", "A colour, or 'environment'.")
+  backdrop:argname("RRGGBB"):convert(background)
   command:option("--environment", "A panorama to light it with."):argname "FILE"
   command:option("--animation", "The name or number of an animation in the file."):argname "NAME"
   command:flag("--wireframe", "Draws the edges over the surface.")
@@ -106,9 +105,7 @@ add_look(render, "1024x1024")
 
 local turntable = parser:command("turntable", "Make a looping video of a model that turns once.")
 turntable:argument("model", FORMATS):argname "MODEL"
-turntable:option("-o --output", ".mp4, .webm, .gif, .apng or name-%04d.png."):argname("OUT"):count(
-  1
-)
+turntable:option("-o --output", ".mp4, .webm, .gif, .apng or name-%04d.png."):count(1):argname "OUT"
 turntable:flag("--transparent", "Leaves the background clear.")
 turntable
   :option("--seconds", "The length of the turn.", "6")

@@ -42,6 +42,14 @@ terms.MAPS = {
 terms.PATHS =
   { translation = "position", rotation = "rotation", scale = "scale", weights = "weights" }
 
+---The type of accessor that holds each path's values.
+terms.PATH_TYPES = { translation = "VEC3", rotation = "VEC4", scale = "VEC3", weights = "SCALAR" }
+
+---Holds a factor to the range that glTF gives it.
+---@param value number
+---@return number
+function terms.share(value) return math.max(0, math.min(value, 1)) end
+
 ---Takes glTF's texture coordinates to rast's, and back.
 terms.FLIP_V = rast.mat3 { 1, 0, 0, 0, -1, 1, 0, 0, 1 }
 

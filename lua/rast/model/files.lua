@@ -3,6 +3,10 @@ local core = require "rast.core"
 
 local files = {}
 
+---If set, it is told of each side file that is found.
+---@type fun(path: string)?
+files.on_found = nil
+
 ---@class rast.SideFiles
 ---@field folder string the model's folder
 ---@field root string with a slash at its end
@@ -142,6 +146,7 @@ function SideFiles:find(name, folder)
   local absolute = spelled:find "^/" or spelled:find "^[A-Za-z]:"
   local path, escaped = self:follow(absolute and "/" or folder, steps, 1)
   path = path or self:search(folder, steps)
+  if path and files.on_found then files.on_found(path) end
   if path then return path end
   if not escaped then return nil, "no such file" end
   return nil, ("it is outside %s; set the 'root' option to allow it"):format(self.root)

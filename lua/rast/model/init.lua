@@ -8,7 +8,9 @@ local rast = core.public
 local model = { simplify = require "rast.model.simplify" }
 
 local GLTF = { gltf = true, glb = true }
-local MESH_FORMATS = { obj = true, stl = true, ply = true }
+
+---The extensions of the files that rast reads and writes.
+model.FORMATS = { obj = true, stl = true, ply = true, gltf = true, glb = true }
 
 local function fail(format, ...) error(format:format(...), 0) end
 
@@ -19,7 +21,7 @@ local function format_of(path, verb)
     fail("%s: expected a file's path, got %s", verb, type(path))
   end
   local _, _, extension = files.split(path)
-  if not GLTF[extension] and not MESH_FORMATS[extension] then
+  if not model.FORMATS[extension] then
     fail("cannot %s %s: the name must end in .obj, .stl, .ply, .gltf or .glb", verb, path)
   end
   return extension

@@ -2,7 +2,7 @@
 local core = require "rast.core"
 local files = require "rast.model.files"
 local mtl = require "rast.model.mtl"
-local warn = require "rast.model.warn"
+local warn = require "rast.warn"
 
 local rast = core.public
 

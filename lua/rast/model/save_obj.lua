@@ -3,7 +3,7 @@ local core = require "rast.core"
 local files = require "rast.model.files"
 local mtl = require "rast.model.mtl"
 local tree = require "rast.model.tree"
-local warn = require "rast.model.warn"
+local warn = require "rast.warn"
 
 local rast = core.public
 

@@ -1,7 +1,7 @@
 -- node:simplify: one budget of triangles, shared among the meshes below a node.
 local core = require "rast.core"
 local tree = require "rast.model.tree"
-local warn = require "rast.model.warn"
+local warn = require "rast.warn"
 
 local function diagonal(low, high) return low and (high - low):length() or 0 end
 

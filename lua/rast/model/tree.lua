@@ -1,6 +1,6 @@
 -- The meshes below a node.
 local core = require "rast.core"
-local warn = require "rast.model.warn"
+local warn = require "rast.warn"
 
 local rast = core.public
 

@@ -1,6 +1,7 @@
 -- A node's skin and morph targets. The node shows a private copy of its mesh, which each pose
 -- rewrites in place.
 local core = require "rast.core"
+local warn = require "rast.warn"
 
 ---@class rast.Skin
 ---@field joints rast.Node[]
@@ -79,7 +80,7 @@ function Deformer:follow(node)
   if mesh == self.posed then return true end
   if not mesh or mesh == self.refused then return false end
   local rest, has_joints = core.deformable_copy(mesh)
-  local warn, keeps_skin = core.public.on_warning, self.skin and has_joints
+  local keeps_skin = self.skin and has_joints
   if keeps_skin then
     self.rest, self.posed, self.skin = rest, core.deformable_copy(rest), self:rebound_skin()
     node.mesh = self.posed
@@ -87,9 +88,7 @@ function Deformer:follow(node)
   self.refused = not keeps_skin and mesh or nil
   local lost = #self.targets > 0 and "morph targets" or not keeps_skin and "skin"
   if keeps_skin then self.targets = NONE end
-  if lost and warn then
-    warn(('the new mesh of "%s" does not follow its %s'):format(node.name or "a node", lost))
-  end
+  if lost then warn('the new mesh of "%s" does not follow its %s', node.name or "a node", lost) end
   return keeps_skin or false
 end
 

@@ -95,11 +95,8 @@ local function from_function(what, fn, options)
   local leaf, info = shapes.leaf(fn, low, high), debug.getinfo(fn, "S")
   leaf.is_distance, leaf.source =
     what == "sdf", { uniforms = check_uniforms(options.uniforms, what) }
-  leaf.result = ("the result of the %s function at %s:%d"):format(
-    what,
-    info.short_src,
-    info.linedefined
-  )
+  local place = ("%s:%d"):format(info.short_src, info.linedefined)
+  leaf.result = ("the result of the %s function at %s"):format(what, place)
   return wrap(shapes.clip(leaf.is_distance and leaf or shapes.rescale(leaf), low, high))
 end
 

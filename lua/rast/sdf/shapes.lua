@@ -42,12 +42,9 @@ local function derive(first, shape)
   shape.first, shape.parts = first, first.parts + (second and second.parts or 0) + 1
   shape.is_distance = first.is_distance and (not second or second.is_distance)
   if shape.parts > MAX_PARTS then
-    error(
-      ("sdf: more than %d shapes and operations: repeat a shape with '%%' in a function"):format(
-        MAX_PARTS
-      ),
-      0
-    )
+    local message =
+      "sdf: more than %d shapes and operations: repeat a shape with '%%' in a function"
+    error(message:format(MAX_PARTS), 0)
   end
   return shape
 end

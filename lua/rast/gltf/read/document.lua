@@ -1,9 +1,9 @@
 -- An open glTF file: its checked JSON, the bytes behind it, and a budget for what they expand to.
 local cjson = require "cjson"
 local core = require "rast.core"
-local rast = require "rast"
 local schema = require "rast.gltf.read.schema"
 local terms = require "rast.gltf.terms"
+local warn = require "rast.warn"
 
 local MAX_JSON_DEPTH = 200
 
@@ -39,8 +39,7 @@ end
 ---@param place string
 ---@param message string a format for the rest
 function Document:warn(place, message, ...)
-  local warn = rast.on_warning
-  if warn then warn(("%s: %s: %s"):format(self.path, place, message:format(...))) end
+  warn("%s: %s: %s", self.path, place, message:format(...))
 end
 
 local function pass_on(prefix, succeeded, ...)

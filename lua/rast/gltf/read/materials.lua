@@ -4,7 +4,7 @@ local rast = require "rast"
 local schema = require "rast.gltf.read.schema"
 local terms = require "rast.gltf.terms"
 
-local function share(value) return math.max(0, math.min(value, 1)) end
+local share = terms.share
 
 local function info_for(material, map)
   return (map.in_pbr and material.pbrMetallicRoughness or material)[map.key]

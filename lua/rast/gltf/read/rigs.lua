@@ -7,7 +7,6 @@ local terms = require "rast.gltf.terms"
 
 local MATRIX, MATRIX_BYTES = ("f"):rep(16), 64
 local BYTES_PER_RECORD = 256 -- what a joint or a channel takes as Lua values
-local OUTPUT_TYPES = { translation = "VEC3", rotation = "VEC4", scale = "VEC3", weights = "SCALAR" }
 
 ---@return rast.Skin
 local function read_skin(document, skin)
@@ -73,7 +72,7 @@ end
 ---@return rast.Track
 local function read_track(document, sampler, path, width)
   local times = read_times(document, sampler.input)
-  local values = document:read_floats(sampler.output, path, OUTPUT_TYPES[path])
+  local values = document:read_floats(sampler.output, path, terms.PATH_TYPES[path])
   local keys = sampler.input.count
   local needed = keys * width * (sampler.interpolation == "CUBICSPLINE" and 3 or 1)
   if #values ~= 4 * needed then
@@ -85,7 +84,7 @@ end
 
 local function add_channels(document, source, path, sampler, rig, channels)
   if path ~= "weights" then
-    local track = read_track(document, sampler, path, terms.WIDTHS[OUTPUT_TYPES[path]])
+    local track = read_track(document, sampler, path, terms.WIDTHS[terms.PATH_TYPES[path]])
     return table.insert(channels, rig:channel(source.loaded, terms.PATHS[path], track))
   end
   for i, part in ipairs(source.mesh and source.mesh.parts or {}) do

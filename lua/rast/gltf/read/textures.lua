@@ -2,6 +2,7 @@
 local core = require "rast.core"
 local originals = require "rast.gltf.originals"
 local terms = require "rast.gltf.terms"
+local warn = require "rast.warn"
 
 local WRAP_NAMES = {}
 for name, number in pairs(terms.WRAPS) do
@@ -69,8 +70,7 @@ return function(document, textures)
   end
   for i, result in ipairs(core.decode_textures(requests)) do
     if type(result) == "string" then
-      local warn = core.public.on_warning
-      if warn then warn(result) end
+      warn("%s", result)
     else
       originals.remember(result, requests[i].bytes)
       requests[i].texture = result

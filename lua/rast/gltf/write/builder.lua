@@ -4,6 +4,7 @@ local core = require "rast.core"
 local files = require "rast.model.files"
 local rast = require "rast"
 local terms = require "rast.gltf.terms"
+local warn = require "rast.warn"
 
 local MAX_BYTES = 0xFFFFFFFF
 
@@ -42,8 +43,8 @@ end
 
 ---@param message string a format for the rest; each distinct warning is given once
 function Builder:warn(message, ...)
-  local text, warn = self.path .. ": " .. message:format(...), rast.on_warning
-  self:once({ "warning", text }, function() return warn and warn(text) end)
+  local text = self.path .. ": " .. message:format(...)
+  self:once({ "warning", text }, function() warn("%s", text) end)
 end
 
 ---@param collection string

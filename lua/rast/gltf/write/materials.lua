@@ -6,7 +6,7 @@ local terms = require "rast.gltf.terms"
 local LIGHT_GREY = 0.62
 local WITHOUT_EQUIVALENT = { "shader", "specular_map", "bump_map", "displacement_map", "wireframe" }
 
-local function share(value) return math.max(0, math.min(value, 1)) end
+local share = terms.share
 
 local function base_color(material, has_colors)
   local plain = (material.texture or has_colors) and 1 or LIGHT_GREY

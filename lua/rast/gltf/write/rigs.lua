@@ -4,7 +4,6 @@ local terms = require "rast.gltf.terms"
 local rigs = {}
 
 local MATRIX = ("f"):rep(16)
-local TYPES = { position = "VEC3", rotation = "VEC4", scale = "VEC3", weights = "SCALAR" }
 local PATH_OF = {}
 for path, field in pairs(terms.PATHS) do
   PATH_OF[field] = path
@@ -57,7 +56,7 @@ function rigs.add_animations(builder, rig, written)
         local target = { node = field == "weights" and place.inner or place.outer }
         target.path = PATH_OF[field]
         table.insert(channels, { sampler = #samplers, target = target })
-        table.insert(samplers, sampler_for(builder, channel.track, TYPES[field]))
+        table.insert(samplers, sampler_for(builder, channel.track, terms.PATH_TYPES[target.path]))
       end
     end
     if #channels > 0 then
