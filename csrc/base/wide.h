@@ -84,7 +84,6 @@ INLINE Ints choose_ints(Mask mask, Ints a, Ints b) {
   return (Ints)choose(mask, (Floats)a, (Floats)b);
 }
 
-INLINE Ints gather_ints(const void *table, Ints index) { return (Ints)gather(table, index); }
 INLINE Ints compress_ints(Mask mask, Ints a) { return (Ints)compress(mask, (Floats)a); }
 INLINE float highest(Floats a) { return -lowest(-a); }
 INLINE Floats absolute(Floats a) { return (Floats)((Ints)a & INT32_MAX); }

@@ -33,7 +33,7 @@ static char *put_normal(const void *context, size_t row, char *out) {
 static char *put_corner(const void *context, size_t row, char *out) {
   const Writing *writing = context;
   const Mesh *mesh = writing->mesh;
-  uint32_t corner = (uint32_t)row, face = face_of_corner(mesh, corner);
+  uint32_t corner = (uint32_t)row, face = find_face(mesh, corner);
   if (corner == face_start(mesh, face)) *out++ = mesh->kind == MESH_LINES ? 'l' : 'f';
   out = put_integer(put_text(out, " "), writing->positions + mesh->corners[corner] + 1);
   if (writing->has_uvs || writing->has_normals) *out++ = '/';

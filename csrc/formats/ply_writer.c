@@ -45,7 +45,7 @@ static char *put_corner(const void *context, size_t row, char *start) {
   const Writing *writing = context;
   const Mesh *mesh = writing->mesh;
   size_t lists = writing->corner_uvs ? 2 : 1, count_size = writing->long_faces ? 4 : 1;
-  uint32_t face = face_of_corner(mesh, (uint32_t)(row / lists)), first = face_start(mesh, face);
+  uint32_t face = find_face(mesh, (uint32_t)(row / lists)), first = face_start(mesh, face);
   uint32_t count = corner_count_of(mesh, face), step = (uint32_t)(row - lists * first);
   char *out = start;
   if (step == 0 && mesh->kind == MESH_POLYGONS) out = put_whole(writing, out, count, count_size);

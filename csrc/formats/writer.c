@@ -162,7 +162,7 @@ bool copy_without_seams(const Mesh *mesh, Mesh *copy, Error *error) {
   return mesh_split_seams(copy, error);
 }
 
-uint32_t face_of_corner(const Mesh *mesh, uint32_t corner) {
+uint32_t find_face(const Mesh *mesh, uint32_t corner) {
   if (!mesh->face_starts) return corner / mesh->face_size;
   uint32_t low = 0;
   for (uint32_t count = mesh->face_count; count > 1; count -= count / 2)

@@ -47,4 +47,4 @@ char *put_position(char *out, const Mesh *mesh, uint32_t index);
 bool copy_without_seams(const Mesh *mesh, Mesh *copy, Error *error);
 
 // The face that a corner belongs to.
-uint32_t face_of_corner(const Mesh *mesh, uint32_t corner);
+uint32_t find_face(const Mesh *mesh, uint32_t corner);

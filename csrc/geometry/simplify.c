@@ -89,7 +89,8 @@ static void free_candidates(Candidates *list) {
 // three.
 static inline void offer_triangle(const Surface *surface, uint32_t triangle, PriceBatch *batch) {
   int count = batch->count;
-  _Pragma("GCC unroll 3") for (uint32_t i = 0; i < 3; i++) {
+#pragma GCC unroll 3
+  for (uint32_t i = 0; i < 3; i++) {
     uint32_t side = 3 * triangle + i, next = 3 * triangle + (i + 1) % 3;
     uint32_t start = surface->corners[side], end = surface->corners[next];
     int marks = surface->marks[side];

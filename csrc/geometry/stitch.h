@@ -21,4 +21,5 @@ typedef struct Stitched {
 bool stitch(const Mesh *mesh, bool triangulate, Stitched *stitched, Error *error);
 void stitched_free(Stitched *stitched);
 
+// In place of the number of a corner, a vertex or a wedge.
 #define UNUSED UINT32_MAX

@@ -18,9 +18,11 @@ INLINE Floats pack_shorts(Floats low, Floats high) {
 }
 
 INLINE void interleave(float *to, const Floats *words, int width, int count) {
-  for (int lane = 0; lane < count; lane++)
-    UNROLL for (int k = 0; k < width; k++)
-        memcpy(to++, (const float *)&words[k] + lane, sizeof(float));
+  for (int lane = 0; lane < count; lane++) {
+    UNROLL for (int k = 0; k < width; k++) {
+      memcpy(to++, (const float *)&words[k] + lane, sizeof(float));
+    }
+  }
 }
 
 // Writes at most LANES of the `count` texels that remain.
@@ -55,8 +57,9 @@ void WIDE(atlas_store)(Atlas *atlas, int index, const Color *colors, int count, 
     Floats rgba[4];
     gather_rows(pixels, 0, rgba);
     if (atlas->format == TEXELS_FLOATS) {
-      UNROLL for (int k = 0; k < 3; k++) rgba[k] =
-          recurve ? srgb_curve(finite_part(rgba[k])) : finite_part(rgba[k]);
+      UNROLL for (int k = 0; k < 3; k++) {
+        rgba[k] = recurve ? srgb_curve(finite_part(rgba[k])) : finite_part(rgba[k]);
+      }
       rgba[3] = clamp(rgba[3], 0, 1);
     }
     store_texels(atlas, index + first, rgba, count - first);

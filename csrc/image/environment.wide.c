@@ -157,8 +157,9 @@ void WIDE(receive_patches)(Receivers *receivers, float alpha, const Patch *const
       Floats spread = mul_add(cosine, splat(slope), splat(slope + 1));
       Floats weight = maximum(cosine, splat(0)) / (spread * spread);
       total = mul_add(weight, splat(patch->solid_angle), total);
-      UNROLL for (int k = 0; k < 3; k++) light[k] =
-          mul_add(weight, splat(patch->light[k]), light[k]);
+      UNROLL for (int k = 0; k < 3; k++) {
+        light[k] = mul_add(weight, splat(patch->light[k]), light[k]);
+      }
     }
     store(receivers->weight + first, total);
     UNROLL for (int k = 0; k < 3; k++) store(receivers->light[k] + first, light[k]);

@@ -7,9 +7,11 @@ enum { SLICE_FLOATS = 4 * BAND, SLICE_VECTORS = SLICE_FLOATS / LANES };
 // Each tap's input lies `step` floats after the one before.
 INLINE void add_taps(const float *in, ptrdiff_t step, const float *weights, int taps,
                      Floats sums[SLICE_VECTORS]) {
-  for (int tap = 0; tap < taps; tap++, in += step)
-    UNROLL for (ptrdiff_t k = 0; k < SLICE_VECTORS; k++) sums[k] =
-        mul_add(load(in + k * LANES), splat(weights[tap]), sums[k]);
+  for (int tap = 0; tap < taps; tap++, in += step) {
+    UNROLL for (ptrdiff_t k = 0; k < SLICE_VECTORS; k++) {
+      sums[k] = mul_add(load(in + k * LANES), splat(weights[tap]), sums[k]);
+    }
+  }
 }
 
 void WIDE(filter_slices)(const LineFilter *filter, const Slice *line, int begin, int end,

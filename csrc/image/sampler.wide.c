@@ -62,9 +62,12 @@ INLINE void add_bicubic(Taps *taps, Level level, Floats u, Floats v, Floats weig
   Floats x = catmull_rom(position_x(level, u), level.width, atlas->wrap[0], across);
   Floats y = catmull_rom(position_y(level, v), level.height, atlas->wrap[1], down);
   Ints index = texel_index(taps, level, x, y);
-  UNROLL for (int j = 0; j < 4; j += 2) UNROLL for (int i = 0; i < 4; i += 2)
+  UNROLL for (int j = 0; j < 4; j += 2) {
+    UNROLL for (int i = 0; i < 4; i += 2) {
       add_separable(taps, index + (j * atlas->stride + i), across[i], across[i + 1],
                     down[j] * weight, down[j + 1] * weight);
+    }
+  }
 }
 
 INLINE void add_level(Taps *taps, Ints face, Ints number, Floats u, Floats v, Floats weight) {
@@ -312,8 +315,9 @@ static void sample_anisotropic(Taps *taps, const Footprints *at, int count) {
     plan_probes(taps->atlas, ellipses[i], probes[i]);
   for (int first = 0, i = 0; first < count; first += LANES, i++) {
     taps_turn_to(taps, first);
-    UNROLL for (int k = 0; k < 2; k++)
-        add_probes(taps, load(at->u + first), load(at->v + first), &probes[i][k]);
+    UNROLL for (int k = 0; k < 2; k++) {
+      add_probes(taps, load(at->u + first), load(at->v + first), &probes[i][k]);
+    }
   }
 }
 

@@ -148,20 +148,11 @@ bool image_save(const Image *image, const char *path, Error *error) {
   return output_commit(&file.output, error);
 }
 
-// stb hands over a PNG in one piece.
-static void keep_png(void *context, void *bytes, int size) {
-  Bytes *png = context;
-  *png = (Bytes){allocate((size_t)size + 1, 1), (size_t)size};
-  if (!png->data) return;
-  memcpy(png->data, bytes, png->size);
-  png->data[size] = 0;
-}
-
 bool image_encode_png(const Image *image, Bytes *png, Error *error) {
   *png = (Bytes){0};
   if (!image->pixels) return FAIL(error, "attempt to use a closed picture");
   Raster raster = raster_of(image, FILE_PNG);
-  bool written = raster.samples && stb_write(&raster, FILE_PNG, keep_png, png);
+  bool written = raster.samples && stb_encode_png(&raster, png);
   release(raster.samples);
-  return (written && png->data) || out_of_memory(error);
+  return written || out_of_memory(error);
 }

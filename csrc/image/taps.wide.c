@@ -9,8 +9,9 @@ INLINE void load_words(const float *words, const Quad *quad, TexelFormat format,
   // the next row and spill them. Loading each again where it is used is cheaper.
   __asm__ volatile("" : "+r"(indices), "+r"(words));
   const float *rows[LANES];
-  UNROLL for (int lane = 0; lane < LANES; lane++) rows[lane] =
-      words + (size_t)indices[lane] * (size_t)words_per_texel(format);
+  UNROLL for (int lane = 0; lane < LANES; lane++) {
+    rows[lane] = words + (size_t)indices[lane] * (size_t)words_per_texel(format);
+  }
   gather_rows(rows, 0, out);
 }
 
@@ -25,8 +26,10 @@ INLINE void unpack_roots(Floats word, Floats texel[4]) {
 }
 
 INLINE void unpack_shorts(const Floats words[2], Floats texel[4]) {
-  UNROLL for (int k = 0; k < 4; k++) texel[k] =
-      to_floats((Ints)(k % 2 ? (Uints)words[k / 2] >> 16 : (Uints)words[k / 2] & UINT16_MAX));
+  UNROLL for (int k = 0; k < 4; k++) {
+    texel[k] =
+        to_floats((Ints)(k % 2 ? (Uints)words[k / 2] >> 16 : (Uints)words[k / 2] & UINT16_MAX));
+  }
 }
 
 // What stands for 1 in each channel of the sums.
@@ -125,8 +128,9 @@ static void store_means(const Atlas *atlas, const Sums *sums, int count, float *
   for (int first = 0; first < count; first += LANES, sums++) {
     Floats divisor = role == ALPHA_IS_WEIGHT ? sums->rgba[3] : sums->weight;
     Floats inverse = choose(greater(divisor, splat(0)), 1.0F / divisor, splat(0));
-    UNROLL for (int k = 0; k < 3; k++)
-        store(rgba[k] + first, clamp(sums->rgba[k] * scales[k] * inverse, low, high));
+    UNROLL for (int k = 0; k < 3; k++) {
+      store(rgba[k] + first, clamp(sums->rgba[k] * scales[k] * inverse, low, high));
+    }
     if (rgba[3]) store(rgba[3] + first, role == ALPHA_IS_ONE ? splat(1) : mean_alpha(sums));
   }
 }

@@ -9,7 +9,7 @@ enum { CENSUS_GRAIN = 1 << 18 };
 
 typedef struct Census {
   const Image *image;
-  atomic_size_t clear, partial;
+  atomic_size_t with_alpha;
 } Census;
 
 // Alpha as a share of the format's full value.
@@ -30,14 +30,9 @@ static bool is_opaque_rgba8(const Image *image, size_t begin, size_t end) {
 static void count_alphas(void *context, size_t begin, size_t end) {
   Census *census = context;
   if (census->image->format == PIXELS_RGBA8 && is_opaque_rgba8(census->image, begin, end)) return;
-  size_t clear = 0, partial = 0;
-  for (size_t i = begin; i < end; i++) {
-    float alpha = alpha_at(census->image, i);
-    clear += alpha <= 0;
-    partial += alpha > 0 && alpha < 1;
-  }
-  census->clear += clear;
-  census->partial += partial;
+  size_t count = 0;
+  for (size_t i = begin; i < end; i++) count += alpha_at(census->image, i) < 1;
+  census->with_alpha += count;
 }
 
 static void drop(Atlas **atlas) {
@@ -50,8 +45,7 @@ void texture_changed(Texture *texture) {
   for (int use = 0; use < USE_COUNT; use++) drop(&texture->atlases[use]);
   drop(&texture->surroundings);
   drop(&texture->blurred_surroundings);
-  texture->has_alpha = texture->clear_texels + texture->partial_texels > 0;
-  texture->binary_alpha = texture->partial_texels == 0;
+  texture->has_alpha = texture->texels_with_alpha > 0;
   texture->revision = ++revisions;
 }
 
@@ -62,8 +56,7 @@ void texture_adopt(Texture *texture, Image *image, Wrap wrap) {
                        .filter = FILTER_ANISOTROPIC,
                        .anisotropy = MAX_ANISOTROPY,
                        .wrap = {wrap, wrap},
-                       .clear_texels = census.clear,
-                       .partial_texels = census.partial};
+                       .texels_with_alpha = census.with_alpha};
   *image = (Image){0};
   texture_changed(texture);
 }
@@ -95,8 +88,7 @@ void texture_set(Texture *texture, int x, int y, Color color) {
   count_alphas(&before, index, index + 1);
   image_set(&texture->image, x, y, color);
   count_alphas(&after, index, index + 1);
-  texture->clear_texels += after.clear - before.clear;
-  texture->partial_texels += after.partial - before.partial;
+  texture->texels_with_alpha += after.with_alpha - before.with_alpha;
   texture_changed(texture);
 }
 

@@ -29,9 +29,8 @@ struct Texture {
   Mapping mapping;
   bool srgb_assumed; // nobody said that the file's values are colours, so data reads them raw
 
-  bool has_alpha;    // some texel's alpha is below 1
-  bool binary_alpha; // every alpha is 0 or 1
-  size_t clear_texels, partial_texels;
+  bool has_alpha; // some texel's alpha is below 1
+  size_t texels_with_alpha;
   uint64_t revision; // unique in the process, and new after each change of pixels or options
 
   // What the sampler reads, built on demand.

@@ -26,7 +26,8 @@ INLINE Ints encode_linear(Floats value) { return round_to_ints(clamp(value, 0, 1
 // Red in the lowest byte. Alpha is never curved.
 INLINE Ints encode_rgba8(const Floats rgba[4], bool srgb) {
   Uints pixel = (Uints)encode_linear(rgba[3]) << 24;
-  UNROLL for (int k = 0; k < 3; k++) pixel |=
-      (Uints)(srgb ? encode_srgb(rgba[k]) : encode_linear(rgba[k])) << 8 * k;
+  UNROLL for (int k = 0; k < 3; k++) {
+    pixel |= (Uints)(srgb ? encode_srgb(rgba[k]) : encode_linear(rgba[k])) << 8 * k;
+  }
   return (Ints)pixel;
 }

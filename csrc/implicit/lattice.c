@@ -179,8 +179,8 @@ static Crossing *resolve_brackets(Visit *visit, Brackets *brackets, Crossing *cr
   Points found, normals;
   float reach[PADDED_BATCH];
   for (int i = 0; i < PADDED_BATCH; i++) reach[i] = visit->lattice->spacing * NORMAL_REACH;
-  WIDE_PICK(probe_crossings)
-  (&visit->probe, brackets, visit->probe.solid->is_distance ? 5 : 8, &found);
+  WIDE_PICK(probe_crossings)(&visit->probe, brackets, visit->probe.solid->is_distance ? 5 : 8,
+                             &found);
   WIDE_PICK(probe_normals)(&visit->probe, &found, reach, brackets->count, &normals);
   for (int i = 0; i < brackets->count; i++)
     *crossing++ =

@@ -65,17 +65,12 @@ static double product(double a, double b) { return a * b; }
 static double quotient(double a, double b) { return a / b; }
 static double floored_quotient(double a, double b) { return floor(a / b); }
 
-static double floored_remainder(double a, double b) {
-  double rest = fmod(a, b);
-  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
-}
-
 static int add(lua_State *L) { return combine(L, sum); }
 static int subtract(lua_State *L) { return combine(L, difference); }
 static int multiply(lua_State *L) { return combine(L, product); }
 static int divide(lua_State *L) { return combine(L, quotient); }
 static int floor_divide(lua_State *L) { return combine(L, floored_quotient); }
-static int modulo(lua_State *L) { return combine(L, floored_remainder); }
+static int modulo(lua_State *L) { return combine(L, floored_modulo); }
 static int power(lua_State *L) { return combine(L, pow); }
 static int minimum(lua_State *L) { return combine(L, lesser); }
 static int maximum(lua_State *L) { return combine(L, larger); }

@@ -19,8 +19,12 @@ static inline Box box_union(Box a, Box b) {
 
 static inline Box box_including(Box box, Vec3 point) { return box_union(box, (Box){point, point}); }
 
+static inline Box box_overlap(Box a, Box b) {
+  return (Box){vec3_max(a.low, b.low), vec3_min(a.high, b.high)};
+}
+
 static inline bool boxes_meet(Box a, Box b) {
-  Vec3 common = box_size((Box){vec3_max(a.low, b.low), vec3_min(a.high, b.high)});
+  Vec3 common = box_size(box_overlap(a, b));
   return common.x >= 0 && common.y >= 0 && common.z >= 0;
 }
 

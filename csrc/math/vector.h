@@ -49,6 +49,12 @@ static inline Vec3 vec3_normalize(Vec3 a) {
 static inline double lesser(double a, double b) { return b < a ? b : a; }
 static inline double larger(double a, double b) { return b > a ? b : a; }
 
+// With the sign of the divisor, as Lua's %.
+static inline double floored_modulo(double a, double b) {
+  double rest = fmod(a, b);
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
 static inline Vec3 vec3_min(Vec3 a, Vec3 b) {
   return (Vec3){lesser(a.x, b.x), lesser(a.y, b.y), lesser(a.z, b.z)};
 }

@@ -15,8 +15,9 @@ INLINE Uints scramble(Uints bits) {
 INLINE Floats hash_lanes(const Floats *point, int dimensions) {
   Uints bits = {0};
   // Adding zero turns -0 into 0.
-  UNROLL for (int k = 0; k < dimensions; k++) bits =
-      scramble((bits + NOISE_STRIDES[k]) ^ (Uints)(point[k] + 0.0F));
+  UNROLL for (int k = 0; k < dimensions; k++) {
+    bits = scramble((bits + NOISE_STRIDES[k]) ^ (Uints)(point[k] + 0.0F));
+  }
   return to_floats((Ints)(bits >> 8)) * 0x1p-24F;
 }
 
@@ -24,8 +25,9 @@ INLINE Floats hash_lanes(const Floats *point, int dimensions) {
 INLINE Floats corner_ramp(Uints corner, const Floats *offset, int dimensions) {
   Uints slopes = scramble(corner);
   Floats height = to_floats((Ints)slopes) * offset[0];
-  UNROLL for (int k = 1; k < dimensions; k++) height =
-      mul_add(to_floats((Ints)(slopes << 8 * k)), offset[k], height);
+  UNROLL for (int k = 1; k < dimensions; k++) {
+    height = mul_add(to_floats((Ints)(slopes << 8 * k)), offset[k], height);
+  }
   return height;
 }
 
@@ -51,8 +53,9 @@ INLINE Floats noise_lanes(const Floats *point, int dimensions) {
   UNROLL for (int k = dimensions - 1; k >= 0; k--) {
     Floats t = within[k];
     Floats eased = t * t * t * mul_add(mul_add(t, splat(6), splat(-15)), t, splat(10));
-    UNROLL for (int index = 0; index < 1 << k; index++) heights[index] =
-        mix(heights[index], heights[index + (1 << k)], eased);
+    UNROLL for (int index = 0; index < 1 << k; index++) {
+      heights[index] = mix(heights[index], heights[index + (1 << k)], eased);
+    }
   }
   return clamp(heights[0] * (gains[dimensions - 1] * 0x1p-31F), -1, 1);
 }

@@ -35,3 +35,23 @@ INLINE Floats3 normalize3(Floats3 a) { return scale3(a, inverse_length3(a)); }
 INLINE Floats3 choose3(Mask mask, Floats3 a, Floats3 b) {
   return (Floats3){choose(mask, a.x, b.x), choose(mask, a.y, b.y), choose(mask, a.z, b.z)};
 }
+
+// The last column of a matrix moves a `point`, and not a direction.
+INLINE Floats row_times(const float row[4], Floats3 v, bool point) {
+  Floats first = point ? mul_add(v.x, splat(row[0]), splat(row[3])) : v.x * row[0];
+  return mul_add(v.z, splat(row[2]), mul_add(v.y, splat(row[1]), first));
+}
+
+INLINE Floats3 rows_times(const float (*rows)[4], Floats3 v, bool point) {
+  return (Floats3){row_times(rows[0], v, point), row_times(rows[1], v, point),
+                   row_times(rows[2], v, point)};
+}
+
+// Two unit vectors square to a unit `d` and to each other: Duff and others, "Building an
+// Orthonormal Basis, Revisited".
+INLINE void axes_around(Floats3 d, Floats3 *across, Floats3 *up) {
+  Floats sign = choose(less(d.y, splat(0)), splat(-1), splat(1));
+  Floats a = -1.0F / (sign + d.y), b = d.x * d.z * a;
+  *across = (Floats3){1.0F + sign * d.x * d.x * a, -sign * d.x, sign * b};
+  *up = (Floats3){b, -d.z, sign + d.z * d.z * a};
+}

@@ -81,7 +81,9 @@ INLINE void store_angles(const Facets *facets, const Floats3 p[4], Floats3 norma
   }
   for (uint32_t lane = 0; lane < count; lane++) {
     uint32_t corners = size ? size : corner_count_of(facets->mesh, first + lane);
-    UNROLL for (uint32_t k = 0; k < 4; k++) if (k < corners) out[k] = angles[k][lane];
+    UNROLL for (uint32_t k = 0; k < 4; k++) {
+      if (k < corners) out[k] = angles[k][lane];
+    }
     out += corners;
   }
 }
@@ -93,12 +95,14 @@ INLINE void measure_vector(const Facets *facets, uint32_t first, uint32_t count,
     uint32_t face = first + (lane < count ? lane : 0);
     const uint32_t *corners = mesh->corners + (size ? size * face : face_start(mesh, face));
     uint32_t last = (size ? size : corner_count_of(mesh, face)) == 3 ? 0 : 3;
-    UNROLL for (uint32_t k = 0; k < 4; k++) rows[k][lane] =
-        mesh->positions + 3 * (size_t)corners[k < 3 ? k : last];
+    UNROLL for (uint32_t k = 0; k < 4; k++) {
+      rows[k][lane] = mesh->positions + 3 * (size_t)corners[k < 3 ? k : last];
+    }
   }
   Floats3 p[4];
-  UNROLL for (int k = 0; k < 4; k++) p[k] =
-      k == 3 && size == 3 ? p[0] : load_points(rows[k], facets->scale);
+  UNROLL for (int k = 0; k < 4; k++) {
+    p[k] = k == 3 && size == 3 ? p[0] : load_points(rows[k], facets->scale);
+  }
   Floats3 vector = plain_cross(sub3(p[2], p[0]), sub3(p[3], p[1]));
   Floats length = square_root(dot3(vector, vector));
   Mask has_area = greater(length, splat(1e-18F));

@@ -10,19 +10,15 @@
 
 enum { SIGNATURE_BYTES = 8, HEADER_BYTES = SIGNATURE_BYTES + 25, CHUNK_OVERHEAD = 12 };
 
-static void keep_png(void *context, void *bytes, int size) {
-  *(Bytes *)context = (Bytes){allocate_copy(bytes, (size_t)size, 1), (size_t)size};
-}
-
 // All frames share one header, so unlike image_encode_png this keeps the alpha of opaque ones.
 bool apng_compress(const Image *frame, Bytes *png, Error *error) {
   size_t count = pixel_count(frame);
   Raster raster = {frame->width, frame->height, 4, allocate(count, 4)};
   if (!raster.samples) return out_of_memory(error);
   image_to_rgba8(frame, 0, count, raster.samples);
-  bool written = stb_write(&raster, FILE_PNG, keep_png, png);
+  bool written = stb_encode_png(&raster, png);
   release(raster.samples);
-  return (written && png->data) || out_of_memory(error);
+  return written || out_of_memory(error);
 }
 
 static void write_number(Output *output, uint32_t number) {

@@ -32,16 +32,15 @@ static void sample_picture(Desk *desk, Column uv[6], int count, Column rgba[4]) 
   }
   for (int k = 0; k < 4; k++) fill_column(&uv[2 + k], count, background->from_pixel[k % 2][k / 2]);
   Footprints footprints = {uv[0].at, uv[1].at, uv[2].at, uv[3].at, uv[4].at, uv[5].at, NULL};
-  WIDE(texture_sample)
-  (background->texture, USE_COLOR, &footprints, count,
-   (float *const[]){rgba[0].at, rgba[1].at, rgba[2].at, rgba[3].at});
+  WIDE(texture_sample)(background->texture, USE_COLOR, &footprints, count,
+                       (float *const[]){rgba[0].at, rgba[1].at, rgba[2].at, rgba[3].at});
 }
 
 static void sample_surroundings(Desk *desk, const Column way[3], int count, Column rgba[4]) {
   const Job *job = desk->job;
-  WIDE(environment_view)
-  (job->background.texture, (const float *const[]){way[0].at, way[1].at, way[2].at},
-   job->background.spread, count, (float *const[]){rgba[0].at, rgba[1].at, rgba[2].at});
+  WIDE(environment_view)(
+      job->background.texture, (const float *const[]){way[0].at, way[1].at, way[2].at},
+      job->background.spread, count, (float *const[]){rgba[0].at, rgba[1].at, rgba[2].at});
   const Operand seen[3] = {varying(rgba[0].at), varying(rgba[1].at), varying(rgba[2].at)};
   if (changes_tones(job->illumination)) WIDE(tonemap)(job->illumination, seen, count, rgba);
   fill_column(&rgba[3], count, 1);

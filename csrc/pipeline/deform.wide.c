@@ -42,8 +42,9 @@ static void read_records(const Deformation *deformation, const float *rest, int 
   Slots reads = deformation->shader->vertex.reads;
   for (int i = 0; i < count; i += LANES) {
     const float *rows[LANES];
-    UNROLL for (int lane = 0; lane < LANES; lane++) rows[lane] =
-        rest + (size_t)(i + lane < count ? i + lane : i) * layout.stride;
+    UNROLL for (int lane = 0; lane < LANES; lane++) {
+      rows[lane] = rest + (size_t)(i + lane < count ? i + lane : i) * layout.stride;
+    }
     UNROLL for (int group = 0; group < 3; group++) {
       if (!(reads & (SLOTS(slots[group][0], 3) | SLOTS(slots[group][3], 1)))) continue;
       Floats values[4] = {splat(1), splat(1), splat(1), splat(1)};

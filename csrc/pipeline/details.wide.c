@@ -35,8 +35,9 @@ INLINE void interpolate_tangent(const Setting *setting, const Corners *corners, 
   if (setting->group->layout.tangent)
     fetch_group(corners, one, setting->group->layout.tangent, group);
   const Instance *instance = setting->patch.instance;
-  UNROLL for (int c = 0; c < 3; c++) tangents[c] =
-      rows_times(instance->rows, three_at(group[c]), false);
+  UNROLL for (int c = 0; c < 3; c++) {
+    tangents[c] = rows_times(instance->rows, three_at(group[c]), false);
+  }
   Floats3 normal = at3(t->normal, w->b, w->c), tangent = at3(tangents, w->b, w->c);
   tangent = scale_add3(
       normal, -dot3(normal, tangent) / maximum(dot3(normal, normal), splat(1e-30F)), tangent);

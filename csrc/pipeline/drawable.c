@@ -66,7 +66,7 @@ static void *no_memory(Error *error) {
   return NULL;
 }
 
-const Clusters *clusters_of(Mesh *mesh, bool keep_order, Error *error) {
+static const Clusters *clusters_of(Mesh *mesh, bool keep_order, Error *error) {
   DrawingCache *cache = cache_of(mesh);
   if (!cache) return no_memory(error);
   Clusters *clusters = &cache->drawables[keep_order].clusters;

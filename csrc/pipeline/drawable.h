@@ -4,8 +4,7 @@
 #include "raster/geometry.h"
 #include "shading/material.h"
 
-// Each result lasts until the mesh changes or gains an attribute, and is NULL after an error.
-const Clusters *clusters_of(Mesh *mesh, bool keep_order, Error *error);
+// The result lasts until the mesh changes or gains an attribute, and is NULL after an error.
 const Geometry *geometry_of(Mesh *mesh, bool keep_order, Error *error);
 
 // The mesh under the material's displacement map. Copies that `pass` has not asked for may go.

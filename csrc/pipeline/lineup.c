@@ -41,8 +41,8 @@ static bool pair_draws(Lineup *lineup, bool has_shadows) {
                       .solid = draw->solid,
                       .material = draw->material,
                       .shadowed = has_shadows && draw->receive_shadow,
-                      .casts = has_shadows && draw->cast_shadow &&
-                               draw->material->model != MODEL_SHADOW,
+                      .casts =
+                          has_shadows && draw->cast_shadow && draw->material->model != MODEL_SHADOW,
                       .projective = !mat4_is_affine(&draw->matrix)};
     size_t at = first_probe(lineup, draw->mesh, draw->material);
     while (lineup->table[at] && !same_pairing(&lineup->pairings[lineup->table[at] - 1], &wanted))
@@ -225,8 +225,8 @@ bool lineup_build(Lineup *lineup, const Draw *draws, size_t count, LineupOptions
   if (!RESERVE(lineup->instances, count) || !RESERVE(lineup->pairing_of, count) ||
       !RESERVE(lineup->pairings, 1) || !pair_draws(lineup, options.has_shadows))
     return out_of_memory(error);
-  if (!complete_meshes(lineup, options.needs_normals, error) ||
-      !prepare_solids(lineup, error) || !prepare_shaders(lineup, crew, error) ||
+  if (!complete_meshes(lineup, options.needs_normals, error) || !prepare_solids(lineup, error) ||
+      !prepare_shaders(lineup, crew, error) ||
       !group_pairings(lineup, options.in_order, crew, error))
     return false;
   parallel_ranges(place_instances, lineup, count, INSTANCES_A_TASK);

@@ -139,7 +139,8 @@ void WIDE(depth_tile)(const Job *job, Worker *worker, int tile) {
   Desk *desk = sit_down(job, worker, tile);
   draw_opaque(desk, KEEP_DEPTH);
   size_t stride = job->buffers.stride;
-  for (int first = 0; first < desk->tile.block_count; first += BLOCK_COLUMNS) WIDE(store_block_row)
-  ((const Ints *)desk->depths + first, desk->tile.width, desk->tile.height - block_y(first),
-   job->buffers.depths + (desk->tile.y + block_y(first)) * stride + desk->tile.x, stride);
+  for (int first = 0; first < desk->tile.block_count; first += BLOCK_COLUMNS)
+    WIDE(store_block_row)(
+        (const Ints *)desk->depths + first, desk->tile.width, desk->tile.height - block_y(first),
+        job->buffers.depths + (desk->tile.y + block_y(first)) * stride + desk->tile.x, stride);
 }

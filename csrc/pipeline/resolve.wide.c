@@ -109,9 +109,9 @@ INLINE void encode_blocks(Desk *desk, const float background[4], bool srgb) {
 static void store_pixels(const Desk *desk) {
   const Tile *tile = &desk->tile;
   const Target *target = &desk->job->target;
-  for (int first = 0; first < tile->block_count; first += BLOCK_COLUMNS) WIDE(store_block_row)
-  (desk->canvas.pixels + first, tile->width, tile->height - block_y(first),
-   target_pixel(target, tile->x, tile->y + block_y(first)), target->stride);
+  for (int first = 0; first < tile->block_count; first += BLOCK_COLUMNS)
+    WIDE(store_block_row)(desk->canvas.pixels + first, tile->width, tile->height - block_y(first),
+                          target_pixel(target, tile->x, tile->y + block_y(first)), target->stride);
 }
 
 void WIDE(canvas_resolve)(Desk *desk) {

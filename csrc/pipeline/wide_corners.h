@@ -52,16 +52,6 @@ INLINE void fetch_group(const Corners *corners, bool one, int at, Floats group[3
   UNROLL for (int k = 0; k < 4; k++) group[1][k] -= group[0][k], group[2][k] -= group[0][k];
 }
 
-INLINE Floats row_times(const float row[4], Floats3 v, bool point) {
-  Floats first = point ? mul_add(v.x, splat(row[0]), splat(row[3])) : v.x * row[0];
-  return mul_add(v.z, splat(row[2]), mul_add(v.y, splat(row[1]), first));
-}
-
-INLINE Floats3 rows_times(const float (*rows)[4], Floats3 v, bool point) {
-  return (Floats3){row_times(rows[0], v, point), row_times(rows[1], v, point),
-                   row_times(rows[2], v, point)};
-}
-
 // The first two groups of a record, with the position and normal in the renderer's space.
 typedef struct Vertex {
   Floats at[RECORD_BASE];

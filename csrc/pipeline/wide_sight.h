@@ -39,9 +39,7 @@ INLINE Sightline sightline(const Sight *sight, Floats x, Floats y) {
 
 INLINE Floats width_at(const Ray *ray, Floats t) { return mul_add(ray->spread, t, ray->width); }
 
-INLINE Floats3 turned(const float rows[3][4], Floats3 v) {
-  return (Floats3){dot3(splat3(rows[0]), v), dot3(splat3(rows[1]), v), dot3(splat3(rows[2]), v)};
-}
+INLINE Floats3 turned(const float rows[3][4], Floats3 v) { return rows_times(rows, v, false); }
 
 INLINE Floats3 placed(const float rows[3][4], Floats3 p) {
   return add3(turned(rows, p), (Floats3){splat(rows[0][3]), splat(rows[1][3]), splat(rows[2][3])});

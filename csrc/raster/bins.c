@@ -108,8 +108,9 @@ static void bin_items(void *context, BinChunk *chunk, size_t begin, size_t end) 
     size_t stop = item->first_slot + item->cluster_count;
     stop = stop < end ? stop : end;
     if (begin == item->first_slot && stop > begin && item->trace) bin_traced(bins, chunk, index);
-    if (stop > begin && !item->trace) WIDE_PICK(bin_clusters)
-    (bins, chunk, index, (uint32_t)(begin - item->first_slot), (uint32_t)(stop - item->first_slot));
+    if (stop > begin && !item->trace)
+      WIDE_PICK(bin_clusters)(bins, chunk, index, (uint32_t)(begin - item->first_slot),
+                              (uint32_t)(stop - item->first_slot));
     begin = stop;
   }
 }

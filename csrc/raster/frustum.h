@@ -3,8 +3,6 @@
 
 #include "raster/bins.h"
 
-enum { FRUSTUM_PLANES = 6 };
-
 typedef struct Frustum {
   float planes[4][8]; // [coefficient][plane], padded so that the tests compile to vector code
 } Frustum;

@@ -181,8 +181,9 @@ INLINE void draw_stamps(Tile *tile, const Setup *setup, const int32_t *stamps, i
   for (int i = 0; i < count; i++) {
     unsigned entry = (unsigned)stamps[i] >> 16, block = stamps[i] & 0xFFFF;
     Ints place = in_block + (block_x(block) + block_y(block) * 65536) * SUBPIXELS, edges[4];
-    UNROLL for (int k = 0; k < corners; k++) edges[k] =
-        dot_pairs(place, splat_int(setup->normals[k][entry]));
+    UNROLL for (int k = 0; k < corners; k++) {
+      edges[k] = dot_pairs(place, splat_int(setup->normals[k][entry]));
+    }
     Floats slope = to_floats(place & 0xFFFF) * setup->depths_dx[entry] +
                    to_floats(place >> 16) * setup->depths_dy[entry];
     uint32_t id = setup->ids[entry];

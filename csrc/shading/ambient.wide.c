@@ -45,8 +45,9 @@ static void gather_mirrored(Shading *shading, Site site, Operand roughness, Colu
       store3(rgb, i, (Floats3){grey, grey, grey});
     }
   }
-  if (illumination->environment) WIDE(environment_reflection)
-  (illumination->environment, AS_INPUTS(direction), blur->at, count, AS_OUTPUTS(rgb));
+  if (illumination->environment)
+    WIDE(environment_reflection)(illumination->environment, AS_INPUTS(direction), blur->at, count,
+                                 AS_OUTPUTS(rgb));
 }
 
 INLINE Floats3 incoming(const Illumination *illumination, const Column *directed, int i) {
@@ -118,8 +119,9 @@ void WIDE(gather_ambient)(Shading *shading, const Properties *properties, Site s
                           Column rgb[3]) {
   const Texture *environment = shading->illumination->environment;
   Column *around = environment && !is_all_metal(shading, properties) ? shading->scratch : NULL;
-  if (around) WIDE(environment_ambient)
-  (environment, AS_INPUTS(site.normal), shading->fragments->count, AS_OUTPUTS(around));
+  if (around)
+    WIDE(environment_ambient)(environment, AS_INPUTS(site.normal), shading->fragments->count,
+                              AS_OUTPUTS(around));
   if (properties->model == MODEL_PBR) {
     metallic_roughness_ambient(shading, properties->of, site, around, rgb);
   } else {

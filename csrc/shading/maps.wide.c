@@ -47,9 +47,9 @@ void WIDE(sample_map)(Shading *shading, MapName name, const float *du, const flo
                       Column *red) {
   Footprints footprints = footprints_of(shading, name, du, dv);
   Column *unused = shading->texels[name];
-  WIDE(atlas_sample)
-  (atlas_of(shading->appearance->material, name), &footprints, NULL, shading->fragments->count,
-   (float *const[]){red->at, unused[0].at, unused[1].at, NULL});
+  WIDE(atlas_sample)(atlas_of(shading->appearance->material, name), &footprints, NULL,
+                     shading->fragments->count,
+                     (float *const[]){red->at, unused[0].at, unused[1].at, NULL});
 }
 
 static void sample_together(Shading *shading, unsigned maps) {

@@ -34,8 +34,8 @@ static void shade_for_shader(void *owner, const Surface *surface, int count, flo
   for (int i = 0; given[0] && i < count; i += LANES)
     store3(shading->given_normal, i,
            normalize3((Floats3){load(given[0] + i), load(given[1] + i), load(given[2] + i)}));
-  WIDE(light_surface)
-  (shading, &properties, given[0] ? shading->given_normal : NULL, shading->color);
+  WIDE(light_surface)(shading, &properties, given[0] ? shading->given_normal : NULL,
+                      shading->color);
   for (int i = 0; i < count; i += LANES)
     UNROLL for (int k = 0; k < 3; k++) store(rgb[k] + i, load(shading->color[k].at + i));
 }

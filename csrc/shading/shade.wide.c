@@ -133,8 +133,8 @@ const char *WIDE(shade)(Shading *shading) {
   if (failure) return failure;
   apply_opacity(shading);
   if (changes_tones(shading->illumination)) {
-    WIDE(tonemap)
-    (shading->illumination, shading->result, shading->fragments->count, shading->color);
+    WIDE(tonemap)(shading->illumination, shading->result, shading->fragments->count,
+                  shading->color);
     show_color(shading);
   }
   if (shading->appearance->needs & NEED_WIRE) draw_wire(shading);

@@ -73,7 +73,7 @@ typedef struct Shading {
   Operand result[4]; // linear, with straight alpha
 
   Floats constants[PROPERTY_COUNT + 1];
-  Column color[4], visible, arrival[4];
+  Column color[4], visible;
   Column varied[PROPERTY_COUNT], coordinates[6], scratch[6], roughness;
   Column texels[MAP_BUMP + 1][4];
   Column corner_color[3], dimmed[6], given_normal[3], world_position[3];

@@ -23,14 +23,6 @@ typedef struct Branches {
   int count;
 } Branches;
 
-INLINE void find_axes(Outlook *outlook) {
-  Floats3 d = outlook->centre.direction;
-  Floats sign = choose(less(d.y, splat(0)), splat(-1), splat(1));
-  Floats a = -1.0F / (sign + d.y), b = d.x * d.z * a;
-  outlook->across = (Floats3){1.0F + sign * d.x * d.x * a, -sign * d.x, sign * b};
-  outlook->up = (Floats3){b, -d.z, sign + d.z * d.z * a};
-}
-
 // Rays start a little off the surface, by more than the error of its position.
 INLINE Outlook outlook_at(const Rays *rays, const Fragments *fragments, int i) {
   Floats3 position = load3(fragments->values + SLOT_POSITION, i);
@@ -46,7 +38,7 @@ INLINE Outlook outlook_at(const Rays *rays, const Fragments *fragments, int i) {
     outlook.height = sine * sine / (1.0F + square_root(1.0F - sine * sine));
   }
   outlook.spread = square_root(outlook.height * 2.01F) + 1e-5F;
-  if (rays->point_count > 1) find_axes(&outlook);
+  if (rays->point_count > 1) axes_around(outlook.centre.direction, &outlook.across, &outlook.up);
   return outlook;
 }
 
@@ -104,7 +96,7 @@ static Branches find_branches(const BoxTree *tree, const Beam *beam, Mask wanted
 INLINE Mask trace(const Shell *shell, const Branches *branches, const Ray *ray, Mask open) {
   const TreeNode *nodes = shell->tree.nodes;
   Slabs slabs = slabs_of(ray);
-  Sight sight = sight_of(ray);
+  RayFrame frame = frame_of(ray);
   for (int branch = 0; branch < branches->count; branch++) {
     for (uint32_t at = branches->nodes[branch], end = nodes[at].after; at < end;) {
       const TreeNode *node = &nodes[at];
@@ -113,7 +105,7 @@ INLINE Mask trace(const Shell *shell, const Branches *branches, const Ray *ray, 
       if (!any(inside) || node->count == 0) continue;
       const uint32_t *triangles = shell->tree.items + node->first;
       for (int k = 0; k < node->count; k++)
-        open &= mask_not(inside & ray_meets_triangle(&sight, shell, triangles[k]));
+        open &= mask_not(inside & ray_meets_triangle(&frame, shell, triangles[k]));
       if (!any(open)) return open;
     }
   }

@@ -70,12 +70,10 @@ static const float BUNDLE_PLACES[BUNDLE][2] = {
     {0.508F, 0.605F},   {0, 0.79F},        {-0.508F, 0.605F},  {-0.778F, 0.137F},
     {-0.684F, -0.395F}, {-0.27F, -0.742F}, {0.27F, -0.742F},   {0.684F, -0.395F}};
 
-// The basis is that of Duff and others, "Building an Orthonormal Basis, Revisited".
 INLINE Floats3 swayed(Floats3 d, Floats right, Floats up) {
-  Floats sign = choose(less(d.y, splat(0)), splat(-1), splat(1));
-  Floats a = -1.0F / (sign + d.y), b = d.x * d.z * a;
-  Floats3 first = {1.0F + sign * d.x * d.x * a, -sign * d.x, sign * b};
-  return scale_add3(first, right, scale_add3((Floats3){b, -d.z, sign + d.z * d.z * a}, up, d));
+  Floats3 first, second;
+  axes_around(d, &first, &second);
+  return scale_add3(first, right, scale_add3(second, up, d));
 }
 
 // Without distances there are no cones, and each ray is blocked or not.

@@ -71,22 +71,22 @@ INLINE Mask beam_meets_box(const Beam *beam, const FloatBox *box) {
 }
 
 // Rays, ready for triangles: coordinates in which each starts at zero and runs along the third.
-typedef struct Sight {
+typedef struct RayFrame {
   Floats3 origin, across, up, along;
   Floats length;
-} Sight;
+} RayFrame;
 
-INLINE Sight sight_of(const Ray *ray) {
+INLINE RayFrame frame_of(const Ray *ray) {
   Floats inverse = inverse_length3(ray->direction), zero = splat(0);
   Floats3 d = scale3(ray->direction, inverse);
   Floats3 across = choose3(greater(absolute(d.x), absolute(d.z)), (Floats3){-d.y, d.x, zero},
                            (Floats3){zero, -d.z, d.y});
-  return (Sight){ray->origin, across, cross3(d, across), scale3(d, inverse), ray->length};
+  return (RayFrame){ray->origin, across, cross3(d, across), scale3(d, inverse), ray->length};
 }
 
 // After Woop, Benthin and Wald. The edge functions are not fused, so two triangles give their
 // common edge exactly opposite values, and no ray slips between them.
-INLINE Mask ray_meets_triangle(const Sight *ray, const Shell *shell, uint32_t triangle) {
+INLINE Mask ray_meets_triangle(const RayFrame *ray, const Shell *shell, uint32_t triangle) {
   Floats x[3], y[3], t[3], weights[3];
   UNROLL for (int k = 0; k < 3; k++) {
     const float *corner = shell_position(shell, shell_corners(shell, triangle)[k]);
