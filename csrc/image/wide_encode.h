@@ -1,4 +1,4 @@
-// From linear light to 8-bit pixels.
+// From linear light to 8-bit pixels, and back.
 #pragma once
 
 #include "base/wide.h"
@@ -30,4 +30,10 @@ INLINE Ints encode_rgba8(const Floats rgba[4], bool srgb) {
     pixel |= (Uints)(srgb ? encode_srgb(rgba[k]) : encode_linear(rgba[k])) << 8 * k;
   }
   return (Ints)pixel;
+}
+
+// `values` is the table of byte_values().
+INLINE void decode_rgba8(Ints pixels, const float *values, Floats rgba[4]) {
+  UNROLL for (int k = 0; k < 3; k++) { rgba[k] = gather(values, pixels >> 8 * k & 255); }
+  rgba[3] = to_floats((Ints)((Uints)pixels >> 24)) / 255.0F;
 }

@@ -1,5 +1,6 @@
 // Starting a tile's colours from a picture: a texture, the surroundings, or what is there already.
 #include "image/environment.h"
+#include "image/pixels.h"
 #include "image/texture.h"
 #include "pipeline/wide_desk.h"
 
@@ -73,22 +74,36 @@ static bool shows_backdrop(const Desk *desk, int block) {
   return any(empty);
 }
 
-static void load_block(Desk *desk, int block) {
-  const Target *target = &desk->job->target;
+static void load_floats(const Desk *desk, int block, Floats color[4]) {
   const Tile *tile = &desk->tile;
-  Floats *color = desk->canvas.colors[0][block];
   for (int lane = 0; lane < LANES; lane++) {
     int x = block_x(block) + lane % BLOCK_WIDTH, y = block_y(block) + lane / BLOCK_WIDTH;
-    Color old = {0};
+    float old[4] = {0};
     if (x < tile->width && y < tile->height)
-      old = image_get(&(Image){1, 1, target->format, target->srgb,
-                               target_pixel(target, tile->x + x, tile->y + y)},
-                      0, 0);
-    float weight = target->premultiplied ? 1 : old.a;
-    color[0][lane] = old.r * weight, color[1][lane] = old.g * weight;
-    color[2][lane] = old.b * weight, color[3][lane] = old.a;
+      memcpy(old, target_pixel(&desk->job->target, tile->x + x, tile->y + y), sizeof old);
+    for (int k = 0; k < 4; k++) color[k][lane] = old[k];
   }
+}
+
+static void load_block(Desk *desk, int block) {
+  const Target *target = &desk->job->target;
+  Floats *color = desk->canvas.colors[0][block];
+  if (target->format == PIXELS_FLOAT) {
+    load_floats(desk, block, color);
+  } else {
+    decode_rgba8(desk->canvas.pixels[block], byte_values(target->srgb), color);
+  }
+  for (int k = 0; k < 3 && !target->premultiplied; k++) color[k] *= color[3];
   desk->canvas.states[block] = BLOCK_WHOLE;
+}
+
+static void begin_pixels(Desk *desk) {
+  const Job *job = desk->job;
+  const Tile *tile = &desk->tile;
+  Ints blank = encode_background(job);
+  for (int block = 0; block < TILE_BLOCKS; block++) desk->canvas.pixels[block] = blank;
+  if (job->background.kind == BACKDROP_KEEP)
+    WIDE(load_words)(tile, target_pixel(&job->target, tile->x, tile->y), job->target.stride, desk->canvas.pixels);
 }
 
 static CanvasMode canvas_mode(const Job *job, bool opaque_only) {
@@ -100,8 +115,7 @@ static CanvasMode canvas_mode(const Job *job, bool opaque_only) {
 // Call once the opaque ids are known: what they hide is never looked up.
 void WIDE(canvas_begin)(Desk *desk, bool opaque_only) {
   desk->canvas.mode = canvas_mode(desk->job, opaque_only);
-  Ints blank = encode_background(desk->job);
-  for (int block = 0; block < TILE_BLOCKS; block++) desk->canvas.pixels[block] = blank;
+  if (desk->job->target.format == PIXELS_RGBA8) begin_pixels(desk);
   if (desk->canvas.mode == CANVAS_ENCODED) return;
   memset(desk->canvas.states, BLOCK_BLANK, sizeof desk->canvas.states);
   memset(desk->canvas.painted, 0, sizeof desk->canvas.painted);

@@ -81,7 +81,7 @@ INLINE void interpolate_run(Desk *desk, const Setting *setting, int i, int end, 
     }
     Vertex vertices[3];
     Ints ids = load_ints(queue->ids + i);
-    if (USES_VERTEX_TABLE) {
+    if (USES_VERTEX_TABLE && (end - i > LANES || desk->vertex_table.first_id == patch->first_id)) {
       if (desk->vertex_table.first_id != patch->first_id) recall_vertex_table(desk, patch);
       look_up_vertices(patch, &desk->vertex_table, ids, needs & (NEED_UV | NEED_UV_SLOPES),
                        vertices);

@@ -89,58 +89,16 @@ void WIDE(paint_tile)(const Job *job, Worker *worker, int tile) {
   WIDE(canvas_resolve)(desk);
 }
 
-static void describe_as_empty(const SurfaceBuffers *buffers, size_t first, size_t count) {
-  for (size_t i = 0; buffers->depths && i < count; i++) buffers->depths[first + i] = INFINITY;
-  if (buffers->normals) memset(buffers->normals + 3 * first, 0, 3 * count * sizeof(float));
-  if (buffers->ids) memset(buffers->ids + first, 0, count * sizeof(uint32_t));
-}
-
-static void identify(const Desk *desk, uint32_t id, size_t pixel) {
-  const SurfaceBuffers *buffers = &desk->job->buffers;
-  const ClusterSlot *slot = &desk->job->opaque->slots[id >> PRIMITIVE_BITS];
-  const Instance *instance = slot->owner;
-  const Clusters *clusters = instance->pairing->geometry->clusters;
-  buffers->ids[pixel] = instance->draw->id;
-  buffers->owners[pixel] = instance->draw->owner;
-  buffers->faces[pixel] =
-      clusters->faces[slot->primitives - clusters->primitives + id % CLUSTER_PRIMITIVES];
-}
-
-static void drain_to_buffers(Desk *desk) {
-  const SurfaceBuffers *buffers = &desk->job->buffers;
-  const Queue *queue = &desk->queue;
-  const Tile *tile = &desk->tile;
-  bool flat = queue->group->appearance.needs & NEED_CENTRE;
-  if (buffers->depths || buffers->normals)
-    WIDE(queue_interpolate)(desk, NEED_SITE | NEED_DETAILS | (flat ? NEED_FACE_NORMAL : 0));
-  const Column *values = desk->fragments.values;
-  const Column *normal = values + (flat ? SLOT_FACE_NORMAL : SLOT_NORMAL);
-  for (int i = 0; i < queue->count; i++) {
-    int x = queue->places[i] & 0xFF, y = queue->places[i] >> 8 & 0xFF;
-    if (x >= tile->width || y >= tile->height) continue;
-    size_t pixel = (size_t)(tile->y + y) * buffers->stride + tile->x + x;
-    if (buffers->depths) buffers->depths[pixel] = values[SLOT_DEPTH].at[i];
-    for (int k = 0; buffers->normals && k < 3; k++)
-      buffers->normals[3 * pixel + k] = normal[k].at[i];
-    if (buffers->ids) identify(desk, queue->ids[i], pixel);
-  }
-}
-
 void WIDE(describe_tile)(const Job *job, Worker *worker, int tile) {
   Desk *desk = sit_down(job, worker, tile);
-  for (int y = desk->tile.y; y < desk->tile.y + desk->tile.height; y++)
-    describe_as_empty(&job->buffers, y * job->buffers.stride + desk->tile.x, desk->tile.width);
-  if (!bins_touch(job->opaque, tile)) return;
-  draw_opaque(desk, KEEP_NEAREST);
-  WIDE(queue_visible)(desk, drain_to_buffers);
+  bool any_drawn = bins_touch(job->opaque, tile);
+  if (any_drawn) draw_opaque(desk, KEEP_NEAREST);
+  WIDE(describe_visible)(desk, any_drawn);
 }
 
 void WIDE(depth_tile)(const Job *job, Worker *worker, int tile) {
   Desk *desk = sit_down(job, worker, tile);
   draw_opaque(desk, KEEP_DEPTH);
-  size_t stride = job->buffers.stride;
-  for (int first = 0; first < desk->tile.block_count; first += BLOCK_COLUMNS)
-    WIDE(store_block_row)(
-        (const Ints *)desk->depths + first, desk->tile.width, desk->tile.height - block_y(first),
-        job->buffers.depths + (desk->tile.y + block_y(first)) * stride + desk->tile.x, stride);
+  size_t stride = job->buffers.stride, first = desk->tile.y * stride + desk->tile.x;
+  WIDE(store_words)(&desk->tile, (const Ints *)desk->depths, job->buffers.depths + first, stride);
 }

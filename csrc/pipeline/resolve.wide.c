@@ -2,30 +2,6 @@
 #include "image/wide_encode.h"
 #include "pipeline/wide_desk.h"
 
-// One row of as many blocks as make a whole vector of pixels.
-INLINE Ints row_of_blocks(const Ints *blocks, int row) {
-  const float *first = (const float *)blocks;
-  Ints places = lane_rows() * LANES + lane_columns() + row * BLOCK_WIDTH;
-  if (LANES == BLOCK_WIDTH) return *blocks;
-  return (Ints)(LANES == 16 ? lookup64(first, places) : lookup16(first, places));
-}
-
-void WIDE(store_block_row)(const Ints *blocks, int width, int rows, void *to, size_t stride) {
-  enum { PIECE = BLOCK_WIDTH * sizeof(uint32_t) };
-  for (size_t row = 0; row < BLOCK_HEIGHT && (int)row < rows; row++) {
-    char *line = (char *)to + row * stride * sizeof(uint32_t);
-    const char *from = (const char *)blocks + row * PIECE;
-    if (width == TILE_WIDTH) {
-      UNROLL for (size_t k = 0; k < BLOCK_COLUMNS; k += BLOCK_HEIGHT) {
-        store_ints(line + k * PIECE, row_of_blocks(blocks + k, (int)row));
-      }
-      continue;
-    }
-    for (size_t x = 0; (int)x < width; x++)
-      memcpy(line + 4 * x, from + x / BLOCK_WIDTH * sizeof(Ints) + x % BLOCK_WIDTH * 4, 4);
-  }
-}
-
 // Sums in pairs, so that equal samples give exactly their value.
 INLINE Floats mean_of_four(const Canvas *canvas, int first, int block, int k) {
   const Floats(*four)[TILE_BLOCKS][4] = canvas->colors + first;
@@ -57,29 +33,31 @@ static void background_for_target(const Job *job, float rgba[4]) {
   rgba[0] = c.r * weight, rgba[1] = c.g * weight, rgba[2] = c.b * weight, rgba[3] = c.a;
 }
 
-// Writes single pixels, for float pictures and for drawing over a picture.
-static void resolve_by_pixel(const Desk *desk, int block, const float background[4]) {
-  const Job *job = desk->job;
-  const Tile *tile = &desk->tile;
-  unsigned painted = desk->canvas.painted[block];
-  Floats color[4] = {0};
-  if (painted) average(&desk->canvas, block, tile->samples, color);
-  if (!job->target.premultiplied) straighten(color, background);
-  UNROLL for (int k = 0; k < 4; k++) {
-    color[k] = choose(mask_from_bits(painted), color[k], splat(background[k]));
+// Leaves each block's finished colour as its first sample's.
+static void finish_floats(Desk *desk, const float background[4]) {
+  Canvas *canvas = &desk->canvas;
+  for (int block = 0; block < desk->tile.block_count; block++) {
+    unsigned painted = canvas->painted[block];
+    Floats color[4] = {0};
+    if (painted) average(canvas, block, desk->tile.samples, color);
+    if (!desk->job->target.premultiplied) straighten(color, background);
+    UNROLL for (int k = 0; k < 4; k++) {
+      canvas->colors[0][block][k] = choose(mask_from_bits(painted), color[k], splat(background[k]));
+    }
   }
-  Ints encoded =
-      job->target.format == PIXELS_RGBA8 ? encode_rgba8(color, job->target.srgb) : (Ints){0};
-  for (unsigned left = job->background.kind == BACKDROP_KEEP ? painted : ALL_LANES; left;
-       left &= left - 1) {
-    int lane = __builtin_ctz(left);
-    int x = block_x(block) + lane % BLOCK_WIDTH, y = block_y(block) + lane / BLOCK_WIDTH;
-    if (x >= tile->width || y >= tile->height) continue;
-    char *pixel = target_pixel(&job->target, tile->x + x, tile->y + y);
-    if (job->target.format == PIXELS_RGBA8) {
-      memcpy(pixel, &(int32_t){encoded[lane]}, 4);
-    } else {
-      memcpy(pixel, (float[]){color[0][lane], color[1][lane], color[2][lane], color[3][lane]}, 16);
+}
+
+// When drawing over a float picture, the other pixels stay as they are.
+static void store_painted_floats(const Desk *desk) {
+  const Tile *tile = &desk->tile;
+  for (int block = 0; block < tile->block_count; block++) {
+    const Floats *color = desk->canvas.colors[0][block];
+    for (unsigned left = desk->canvas.painted[block]; left; left &= left - 1) {
+      int lane = __builtin_ctz(left);
+      int x = block_x(block) + lane % BLOCK_WIDTH, y = block_y(block) + lane / BLOCK_WIDTH;
+      float rgba[4] = {color[0][lane], color[1][lane], color[2][lane], color[3][lane]};
+      if (x < tile->width && y < tile->height)
+        memcpy(target_pixel(&desk->job->target, tile->x + x, tile->y + y), rgba, sizeof rgba);
     }
   }
 }
@@ -93,40 +71,37 @@ INLINE void complete_mix(Floats color[4], const float background[4]) {
 
 INLINE void encode_blocks(Desk *desk, const float background[4], bool srgb) {
   Canvas *canvas = &desk->canvas;
-  Ints blank = encode_background(desk->job);
+
   for (int block = 0, count = desk->tile.block_count; block < count; block++) {
     unsigned painted = canvas->painted[block];
-
-    if (!painted) continue;
+ if (!painted) continue;
     Floats color[4];
     average(canvas, block, desk->tile.samples, color);
     if (canvas->mode == CANVAS_MIXED) complete_mix(color, background);
     straighten(color, background);
-    canvas->pixels[block] = choose_ints(mask_from_bits(painted), encode_rgba8(color, srgb), blank);
+    canvas->pixels[block] = choose_ints(mask_from_bits(painted), encode_rgba8(color, srgb), canvas->pixels[block]);
   }
-}
-
-static void store_pixels(const Desk *desk) {
-  const Tile *tile = &desk->tile;
-  const Target *target = &desk->job->target;
-  for (int first = 0; first < tile->block_count; first += BLOCK_COLUMNS)
-    WIDE(store_block_row)(desk->canvas.pixels + first, tile->width, tile->height - block_y(first),
-                          target_pixel(target, tile->x, tile->y + block_y(first)), target->stride);
 }
 
 void WIDE(canvas_resolve)(Desk *desk) {
-  const Job *job = desk->job;
+  const Target *target = &desk->job->target;
+  const Tile *tile = &desk->tile;
+  void *first = target_pixel(target, tile->x, tile->y);
   float background[4];
-  background_for_target(job, background);
-  if (job->target.format == PIXELS_FLOAT || job->background.kind == BACKDROP_KEEP) {
-    for (int block = 0; block < desk->tile.block_count; block++)
-      resolve_by_pixel(desk, block, background);
+  background_for_target(desk->job, background);
+  if (target->format == PIXELS_RGBA8) {
+    bool encoded = desk->canvas.mode == CANVAS_ENCODED;
+    if (!encoded && target->srgb) encode_blocks(desk, background, true);
+    if (!encoded && !target->srgb) encode_blocks(desk, background, false);
+    WIDE(store_words)(tile, desk->canvas.pixels, first, target->stride);
     return;
   }
-  bool encoded = desk->canvas.mode == CANVAS_ENCODED;
-  if (!encoded && job->target.srgb) encode_blocks(desk, background, true);
-  if (!encoded && !job->target.srgb) encode_blocks(desk, background, false);
-  store_pixels(desk);
+  finish_floats(desk, background);
+  if (desk->job->background.kind == BACKDROP_KEEP) {
+    store_painted_floats(desk);
+  } else {
+    WIDE(store_floats)(tile, (const Floats(*)[4])desk->canvas.colors[0], 4, first, target->stride);
+  }
 }
 
 void WIDE(fill_with_background)(const Job *job, const Tile *tile) {

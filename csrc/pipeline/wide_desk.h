@@ -47,6 +47,12 @@ typedef struct Canvas {
   Floats colors[MAX_SAMPLES][TILE_BLOCKS][4];
 } Canvas;
 
+// What a frame's buffers take from a tile. Whole numbers are held as their bits.
+typedef struct Description {
+  Floats depths[TILE_BLOCKS], normals[TILE_BLOCKS][4];
+  Floats ids[TILE_BLOCKS], owners[TILE_BLOCKS], faces[TILE_BLOCKS];
+} Description;
+
 // A vector of triangles, in the form that interpolation reads. Each attribute is its value at the
 // first corner, then its differences to the other two.
 typedef struct Triangles {
@@ -91,7 +97,10 @@ struct Desk { // NOLINT(clang-analyzer-optin.performance.Padding): one a thread,
   Shading shading;
   Floats depths[TILE_BLOCKS * MAX_SAMPLES];
   Ints ids[TILE_BLOCKS * MAX_SAMPLES], counts[TILE_BLOCKS * MAX_SAMPLES];
-  Canvas canvas;
+  union {
+ Canvas canvas;
+ Description description;
+ };
   Link links[TILE_PIXELS * MAX_SAMPLES + 1];
   Chain chains[TILE_PIXELS * MAX_SAMPLES + 1];
   uint32_t groups_seen[TILE_PIXELS * MAX_SAMPLES + 1];
@@ -178,8 +187,15 @@ void WIDE(canvas_begin)(Desk *desk, bool opaque_only);
 void WIDE(canvas_resolve)(Desk *desk);
 void WIDE(fill_with_background)(const Job *job, const Tile *tile);
 
-// Writes a row of blocks of 32-bit pixels to rows that are `stride` pixels apart.
-void WIDE(store_block_row)(const Ints *blocks, int width, int rows, void *to, size_t stride);
+// describe.wide.c
+void WIDE(describe_visible)(Desk *desk, bool any_drawn);
+
+// rows.wide.c: `to` and `from` are the tile's first pixel, in rows that are `stride` pixels apart.
+// A pixel is one 32-bit word, or `count` floats.
+void WIDE(store_words)(const Tile *tile, const Ints *blocks, void *to, size_t stride);
+void WIDE(load_words)(const Tile *tile, const void *from, size_t stride, Ints *blocks);
+void WIDE(store_floats)(const Tile *tile, const Floats (*blocks)[4], int count, float *to,
+                        size_t stride);
 
 INLINE Ints encode_background(const Job *job) {
   Color c = job->background.color;

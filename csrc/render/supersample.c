@@ -7,7 +7,8 @@
 enum {
   BAND_TILE_ROWS = 2,
   BAND_ROWS = BAND_TILE_ROWS * TILE_HEIGHT,
-  MAX_TAPS = 3 * MAX_SUPERSAMPLE
+  MAX_TAPS = 3 * MAX_SUPERSAMPLE,
+  RING_ROWS = BAND_ROWS / 2 + 8 // of the frame: more than one band reaches
 };
 
 // One pixel, with premultiplied alpha.
@@ -66,36 +67,12 @@ static void add_old_picture(const Filtering *filtering, size_t row, bool subtrac
 static void load_row(void *context, size_t row) { add_old_picture(context, row, false); }
 static void subtract_row(void *context, size_t row) { add_old_picture(context, row, true); }
 
-// Adds what the band holds of one row of the frame: down first, then across.
-static void filter_row(void *context, size_t index, int worker) {
-  const Filtering *f = context;
-  int y = f->first_row + (int)index, wide = f->area.width * f->zoom;
-  Rgba *line = (Rgba *)f->memory->lines + (size_t)worker * wide;
-  memset(line, 0, wide * sizeof *line);
-  for (int tap = 0; tap < f->taps; tap++) {
-    int row = held_to(y * f->zoom - f->reach + tap, f->area.height * f->zoom);
-    if (row < f->top || row >= f->bottom) continue;
-    const Rgba *samples = band_row(f, row - f->top);
-    float weight = f->weights[tap];
-    for (int x = 0; x < wide; x++) line[x] += samples[x] * weight;
-  }
-  Rgba *sums = (Rgba *)f->memory->sums + (size_t)y * f->area.width;
-  for (int x = 0; x < f->area.width; x++) {
-    Rgba sum = sums[x];
-    for (int tap = 0; tap < f->taps; tap++)
-      sum += line[held_to(x * f->zoom - f->reach + tap, wide)] * f->weights[tap];
-    sums[x] = sum;
-  }
-}
-
 static Color straightened(Rgba sum, Color background) {
   if (!(sum[3] > 1e-6F)) return (Color){background.r, background.g, background.b, 0};
   return (Color){sum[0] / sum[3], sum[1] / sum[3], sum[2] / sum[3], sum[3] > 0.99999F ? 1 : sum[3]};
 }
 
-static void finish_row(void *context, size_t y) {
-  const Filtering *f = context;
-  Rgba *sums = (Rgba *)f->memory->sums + y * f->area.width;
+static void finish_row(const Filtering *f, size_t y, Rgba *sums) {
   Color *colors = (Color *)sums;
   for (int x = 0; x < f->area.width; x++) {
     Rgba sum = sums[x];
@@ -117,6 +94,44 @@ static void finish_row(void *context, size_t y) {
   }
 }
 
+static size_t line_length(int samples) { return (size_t)samples + 2 * (size_t)MAX_SUPERSAMPLE; }
+
+static int tap_row(const Filtering *f, int y, int tap) {
+  return held_to(y * f->zoom - f->reach + tap, f->area.height * f->zoom);
+}
+
+// `line` has a margin of `reach` on each side, which repeats the outermost samples.
+static void filter_down(const Filtering *f, int y, Rgba *line) {
+  int wide = f->area.width * f->zoom;
+  memset(line, 0, wide * sizeof *line);
+  for (int tap = 0; tap < f->taps; tap++) {
+    int row = tap_row(f, y, tap);
+    if (row < f->top || row >= f->bottom) continue;
+    const Rgba *samples = band_row(f, row - f->top);
+    float weight = f->weights[tap];
+    for (int x = 0; x < wide; x++) line[x] += samples[x] * weight;
+  }
+  for (int k = 1; k <= f->reach; k++) line[-k] = line[0], line[wide - 1 + k] = line[wide - 1];
+}
+
+// Adds what the band holds of one row of the frame, and finishes the row if that is the last of it.
+static void filter_row(void *context, size_t index, int worker) {
+  const Filtering *f = context;
+  int y = f->first_row + (int)index, first = tap_row(f, y, 0), last = tap_row(f, y, f->taps - 1);
+  if (last < f->top || first >= f->bottom) return;
+  Rgba *line = (Rgba *)f->memory->lines + worker * line_length(f->area.width * f->zoom) + f->reach;
+  filter_down(f, y, line);
+  Rgba *sums = (Rgba *)f->memory->sums + (size_t)(y % RING_ROWS) * f->area.width;
+  if (first >= f->top) memset(sums, 0, f->area.width * sizeof *sums);
+  const Rgba *samples = line - f->reach;
+  for (int x = 0, width = f->area.width, taps = f->taps; x < width; x++, samples += f->zoom) {
+    Rgba sum = sums[x];
+    for (int tap = 0; tap < taps; tap++) sum += samples[tap] * f->weights[tap];
+    sums[x] = sum;
+  }
+  if (last < f->bottom) finish_row(f, y, sums);
+}
+
 static bool paint_band(Filtering *f, Job *job, int tile_row, Error *error) {
   f->top = job->target.top = tile_row * TILE_HEIGHT;
   f->bottom = held_to(f->top + BAND_ROWS - 1, job->view->height) + 1;
@@ -133,11 +148,11 @@ static bool paint_band(Filtering *f, Job *job, int tile_row, Error *error) {
 
 bool paint_supersampled(Supersampler *supersampler, Job *job, Frame *frame, Viewport area,
                         Error *error) {
-  size_t wide = job->view->width, floats = (size_t)4 * area.width * area.height;
+  size_t wide = job->view->width, floats = (size_t)4 * area.width * RING_ROWS;
   if (!RESERVE(supersampler->band, 4 * wide * BAND_ROWS) || !RESERVE(supersampler->sums, floats) ||
-      !RESERVE(supersampler->lines, 4 * wide * job->crew->count))
+      !RESERVE(supersampler->lines, 4 * line_length(job->view->width) * job->crew->count))
     return out_of_memory(error);
-  memset(supersampler->sums, 0, floats * sizeof(float));
+
   Filtering filtering = {supersampler,
                          &frame->image,
                          area,
@@ -149,7 +164,7 @@ bool paint_supersampled(Supersampler *supersampler, Job *job, Frame *frame, View
                          .clamped = job->target.clamped};
   for (int tile_row = 0; tile_row < tile_rows(job->view); tile_row += BAND_TILE_ROWS)
     if (!paint_band(&filtering, job, tile_row, error)) return false;
-  parallel_for(finish_row, &filtering, area.height);
+
   return true;
 }
 

@@ -17,10 +17,9 @@ void WIDE(decode_columns)(const Image *image, size_t first, int count, float rgb
   }
   const float *values = byte_values(image->srgb);
   for (int at = 0; at < count; at += LANES) {
-    Uints pixels = (Uints)load_ints(pixel_address(image, first + (size_t)at));
-    UNROLL for (int k = 0; k < 3; k++)
-        store(rgba[k] + at, gather(values, (Ints)(pixels >> 8 * k & 255)));
-    store(rgba[3] + at, to_floats((Ints)(pixels >> 24)) / 255.0F);
+    Floats color[4];
+    decode_rgba8(load_ints(pixel_address(image, first + (size_t)at)), values, color);
+    UNROLL for (int k = 0; k < 4; k++) { store(rgba[k] + at, color[k]); }
   }
 }
 
