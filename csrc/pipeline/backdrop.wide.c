@@ -103,7 +103,8 @@ static void begin_pixels(Desk *desk) {
   Ints blank = encode_background(job);
   for (int block = 0; block < TILE_BLOCKS; block++) desk->canvas.pixels[block] = blank;
   if (job->background.kind == BACKDROP_KEEP)
-    WIDE(load_words)(tile, target_pixel(&job->target, tile->x, tile->y), job->target.stride, desk->canvas.pixels);
+    WIDE(load_words)(tile, target_pixel(&job->target, tile->x, tile->y), job->target.stride,
+                     desk->canvas.pixels);
 }
 
 static CanvasMode canvas_mode(const Job *job, bool opaque_only) {

@@ -13,7 +13,8 @@ static void identify(Desk *desk) {
     const ClusterSlot *slot = &queue->bins->slots[queue->ids[first] >> PRIMITIVE_BITS];
     const Instance *instance = slot->owner;
     const Clusters *clusters = instance->pairing->geometry->clusters;
-    Ints places = choose_ints(mask_from_bits(span->lanes), desk->ids[span->block] & (CLUSTER_PRIMITIVES - 1), splat_int(0));
+    Ints places = choose_ints(mask_from_bits(span->lanes),
+                              desk->ids[span->block] & (CLUSTER_PRIMITIVES - 1), splat_int(0));
     Ints faces = gather_ints(clusters->faces + (slot->primitives - clusters->primitives), places);
     put(&description->ids[span->block], span, (Floats)splat_int((int32_t)instance->draw->id));
     put(&description->owners[span->block], span, (Floats)splat_int((int32_t)instance->draw->owner));
@@ -61,7 +62,8 @@ void WIDE(describe_visible)(Desk *desk, bool any_drawn) {
   if (buffers->depths)
     WIDE(store_words)(tile, (const Ints *)description->depths, buffers->depths + first, stride);
   if (buffers->normals)
-    WIDE(store_floats)(tile, (const Floats(*)[4])description->normals, 3, buffers->normals + 3 * first, stride);
+    WIDE(store_floats)(tile, (const Floats(*)[4])description->normals, 3,
+                       buffers->normals + 3 * first, stride);
   if (!buffers->ids) return;
   WIDE(store_words)(tile, (const Ints *)description->ids, buffers->ids + first, stride);
   if (!any_drawn) return;

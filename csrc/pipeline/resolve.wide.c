@@ -74,12 +74,13 @@ INLINE void encode_blocks(Desk *desk, const float background[4], bool srgb) {
 
   for (int block = 0, count = desk->tile.block_count; block < count; block++) {
     unsigned painted = canvas->painted[block];
- if (!painted) continue;
+    if (!painted) continue;
     Floats color[4];
     average(canvas, block, desk->tile.samples, color);
     if (canvas->mode == CANVAS_MIXED) complete_mix(color, background);
     straighten(color, background);
-    canvas->pixels[block] = choose_ints(mask_from_bits(painted), encode_rgba8(color, srgb), canvas->pixels[block]);
+    canvas->pixels[block] =
+        choose_ints(mask_from_bits(painted), encode_rgba8(color, srgb), canvas->pixels[block]);
   }
 }
 

@@ -26,7 +26,8 @@ void WIDE(store_words)(const Tile *tile, const Ints *blocks, void *to, size_t st
     }
     const Ints *first = blocks + (ptrdiff_t)(y / BLOCK_HEIGHT) * BLOCK_COLUMNS;
     UNROLL for (size_t k = 0; k < TILE_WIDTH / LANES; k++) {
-      store_ints(line + k * sizeof(Ints), row_of_blocks(first + k * BLOCK_HEIGHT, y % BLOCK_HEIGHT));
+      store_ints(line + k * sizeof(Ints),
+                 row_of_blocks(first + k * BLOCK_HEIGHT, y % BLOCK_HEIGHT));
     }
   }
 }
@@ -36,7 +37,8 @@ void WIDE(load_words)(const Tile *tile, const void *from, size_t stride, Ints *b
   for (int y = 0; y < height; y++) {
     const char *line = (const char *)from + y * stride * sizeof(uint32_t);
     for (size_t x = 0; (int)x < whole; x += BLOCK_WIDTH)
-      memcpy((char *)blocks + 4 * place_in_blocks(x, y), line + 4 * x, sizeof(uint32_t) * BLOCK_WIDTH);
+      memcpy((char *)blocks + 4 * place_in_blocks(x, y), line + 4 * x,
+             sizeof(uint32_t) * BLOCK_WIDTH);
     for (size_t x = whole; (int)x < width; x++)
       memcpy((char *)blocks + 4 * place_in_blocks(x, y), line + 4 * x, 4);
   }
@@ -46,7 +48,8 @@ INLINE void interleave(const Floats planes[4], int count, float *pixels) {
   UNROLL for (int k = 0; k < count; k++) {
     Ints at = lane_numbers() + k * LANES;
     if (LANES == 16) {
-      store(pixels + (ptrdiff_t)k * LANES, lookup64((const float *)planes, at % count * LANES + at / count));
+      store(pixels + (ptrdiff_t)k * LANES,
+            lookup64((const float *)planes, at % count * LANES + at / count));
       continue;
     }
     UNROLL for (int lane = 0; lane < LANES; lane++) { pixels[lane * count + k] = planes[k][lane]; }

@@ -98,9 +98,9 @@ struct Desk { // NOLINT(clang-analyzer-optin.performance.Padding): one a thread,
   Floats depths[TILE_BLOCKS * MAX_SAMPLES];
   Ints ids[TILE_BLOCKS * MAX_SAMPLES], counts[TILE_BLOCKS * MAX_SAMPLES];
   union {
- Canvas canvas;
- Description description;
- };
+    Canvas canvas;
+    Description description;
+  };
   Link links[TILE_PIXELS * MAX_SAMPLES + 1];
   Chain chains[TILE_PIXELS * MAX_SAMPLES + 1];
   uint32_t groups_seen[TILE_PIXELS * MAX_SAMPLES + 1];

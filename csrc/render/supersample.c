@@ -1,6 +1,7 @@
 #include "render/supersample.h"
 
 #include "base/pool.h"
+#include "image/lines.h"
 
 #include <string.h>
 
@@ -94,7 +95,9 @@ static void finish_row(const Filtering *f, size_t y, Rgba *sums) {
   }
 }
 
-static size_t line_length(int samples) { return (size_t)samples + 2 * (size_t)MAX_SUPERSAMPLE; }
+static size_t line_length(int samples) {
+  return (size_t)samples + 2 * (size_t)MAX_SUPERSAMPLE + BAND;
+}
 
 static int tap_row(const Filtering *f, int y, int tap) {
   return held_to(y * f->zoom - f->reach + tap, f->area.height * f->zoom);
@@ -107,9 +110,8 @@ static void filter_down(const Filtering *f, int y, Rgba *line) {
   for (int tap = 0; tap < f->taps; tap++) {
     int row = tap_row(f, y, tap);
     if (row < f->top || row >= f->bottom) continue;
-    const Rgba *samples = band_row(f, row - f->top);
-    float weight = f->weights[tap];
-    for (int x = 0; x < wide; x++) line[x] += samples[x] * weight;
+    const Color *samples = (const Color *)band_row(f, row - f->top);
+    WIDE_PICK(add_filtered_row)(samples, &f->weights[tap], 1, wide, (Color *)line);
   }
   for (int k = 1; k <= f->reach; k++) line[-k] = line[0], line[wide - 1 + k] = line[wide - 1];
 }
@@ -149,7 +151,8 @@ static bool paint_band(Filtering *f, Job *job, int tile_row, Error *error) {
 bool paint_supersampled(Supersampler *supersampler, Job *job, Frame *frame, Viewport area,
                         Error *error) {
   size_t wide = job->view->width, floats = (size_t)4 * area.width * RING_ROWS;
-  if (!RESERVE(supersampler->band, 4 * wide * BAND_ROWS) || !RESERVE(supersampler->sums, floats) ||
+  if (!RESERVE(supersampler->band, 4 * (wide * BAND_ROWS + BAND)) ||
+      !RESERVE(supersampler->sums, floats) ||
       !RESERVE(supersampler->lines, 4 * line_length(job->view->width) * job->crew->count))
     return out_of_memory(error);
 
