@@ -15,10 +15,10 @@ static void identify(Desk *desk) {
     const Clusters *clusters = instance->pairing->geometry->clusters;
     Ints places = choose_ints(mask_from_bits(span->lanes),
                               desk->ids[span->block] & (CLUSTER_PRIMITIVES - 1), splat_int(0));
-    Ints faces = gather_ints(clusters->faces + (slot->primitives - clusters->primitives), places);
+    const uint32_t *faces = clusters->faces + (slot->primitives - clusters->primitives);
     put(&description->ids[span->block], span, (Floats)splat_int((int32_t)instance->draw->id));
     put(&description->owners[span->block], span, (Floats)splat_int((int32_t)instance->draw->owner));
-    put(&description->faces[span->block], span, (Floats)faces);
+    put(&description->faces[span->block], span, gather((const float *)faces, places));
   }
 }
 
