@@ -53,6 +53,21 @@ describe("the renderer", function()
     assert.near(0, worst, 1)
   end)
 
+  -- Under ASan this finds lanes that follow the triangle numbers of an earlier picture.
+  it("carries nothing over from one picture to the next", function()
+    rast.threads(1)
+    local material = rast.material { normal_map = rast.texture { width = 1, height = 1 } }
+    local fine, coarse =
+      rast.node { mesh = rast.mesh.plane(1, 7) }, rast.node { material = material }
+    fine:add { mesh = fine.mesh, position = { 0.2, 0.1, 0 } }
+    coarse:add { mesh = rast.mesh.box() }
+    coarse:add { mesh = rast.mesh.box(), position = { 0, -1, 0 } }
+    for side = 4, 24 do
+      local expected = rast.framebuffer(side, side):render(coarse):pixels()
+      assert.equal(expected, rast.framebuffer(side, side):render(fine):render(coarse):pixels())
+    end
+  end)
+
   it("allocates nothing to render again", function()
     rast.threads(1) -- otherwise a worker may meet a fuller tile than it has had before
     local frame, scene, camera = busy_scene { buffers = { "depth", "id" } }

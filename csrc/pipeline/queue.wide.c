@@ -5,8 +5,11 @@ void WIDE(queue_flush)(Desk *desk) {
   Queue *queue = &desk->queue;
   if (queue->count > 0 && !desk->job->crew->failure) {
     // The last fragment fills the last vector, so that every lane is a real point of a surface.
-    store_ints(queue->ids + queue->count, splat_int((int32_t)queue->ids[queue->count - 1]));
-    store_ints(queue->places + queue->count, splat_int(queue->places[queue->count - 1]));
+    // It fills the next too, which the last run spills into unless it starts on a whole vector.
+    for (int at = queue->count; at < queue->count + 2 * LANES; at += LANES) {
+      store_ints(queue->ids + at, splat_int((int32_t)queue->ids[queue->count - 1]));
+      store_ints(queue->places + at, splat_int(queue->places[queue->count - 1]));
+    }
     queue->run_starts[queue->run_count] = (queue->count + LANES - 1) / LANES * LANES;
     queue->drain(desk);
   }
