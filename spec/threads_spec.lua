@@ -57,14 +57,19 @@ describe("the renderer", function()
   it("carries nothing over from one picture to the next", function()
     rast.threads(1)
     local material = rast.material { normal_map = rast.texture { width = 1, height = 1 } }
-    local fine, coarse =
-      rast.node { mesh = rast.mesh.plane(1, 7) }, rast.node { material = material }
-    fine:add { mesh = fine.mesh, position = { 0.2, 0.1, 0 } }
-    coarse:add { mesh = rast.mesh.box() }
-    coarse:add { mesh = rast.mesh.box(), position = { 0, -1, 0 } }
-    for side = 4, 24 do
-      local expected = rast.framebuffer(side, side):render(coarse):pixels()
-      assert.equal(expected, rast.framebuffer(side, side):render(fine):render(coarse):pixels())
+    local function side_by_side(mesh, shift)
+      local draws = { { mesh = mesh, material = material }, { mesh = mesh, material = material } }
+      draws[2].matrix = rast.mat4.translate(shift, 0, 0.1)
+      draws.lights = { rast.light.directional { direction = { 0, -1, -1 } } }
+      return draws
+    end
+    local upright = rast.mat4.rotate(math.pi / 2, { 1, 0, 0 })
+    local grid = rast.mesh.plane(2, 5):transform(upright)
+    for side = 4, 30 do
+      local fine = side_by_side(grid, side % 2 * 1.9)
+      local coarse = side_by_side(rast.mesh.plane(1):transform(upright), 0.5)
+      local expected = rast.framebuffer(side, side):draw(coarse):pixels()
+      assert.equal(expected, rast.framebuffer(side, side):draw(fine):draw(coarse):pixels())
     end
   end)
 

@@ -83,7 +83,7 @@ function uses.scene(scene) frame:render(scene:add({ mesh = box }).parent) end
 function uses.camera(camera) frame:render(with_box(), camera) end
 function uses.material(material) frame:render(with_box(nil, material)) end
 function uses.texture(texture)
-  if texture.mapping == "cube" then return uses.scene(rast.scene { environment = texture }) end
+  if texture.mapping == "cube" then return texture:sample { 1, 2, 3 } end
   uses.material(rast.material { texture = texture })
 end
 function uses.shader(shader) uses.material(rast.material { shader = shader }) end
