@@ -1,8 +1,11 @@
 // Filling a batch's columns from the triangles that its fragments lie on.
 #include "pipeline/wide_weights.h"
 
+// Whose triangles a vector of fragments lies on. A flat one has the same normal at every corner.
+typedef enum Ground { ON_SEVERAL, ON_ONE, ON_ONE_FLAT } Ground;
+
 INLINE void interpolate_vector(const Setting *setting, const Queue *queue, const Triangles *t,
-                               bool one, int i, unsigned needs, bool rare) {
+                               Ground on, int i, unsigned needs, bool rare) {
   Fragments *fragments = setting->fragments;
   Column *values = fragments->values;
   MeshKind kind = rare ? setting->group->kind : MESH_POLYGONS;
@@ -10,8 +13,9 @@ INLINE void interpolate_vector(const Setting *setting, const Queue *queue, const
   if (needs & NEED_SITE) {
     store3(values + SLOT_POSITION, i,
            needs & NEED_FOOTING ? footing(t, &w) : at3(t->position, w.b, w.c));
-    store3(values + SLOT_NORMAL, i, at3(t->normal, w.b, w.c));
-    store(values[SLOT_SIDE].at + i, w.side);
+    store3(values + SLOT_NORMAL, i,
+           on == ON_ONE_FLAT ? scale3(t->unit_normal, w.side) : at3(t->normal, w.b, w.c));
+    if (on != ON_ONE_FLAT) store(values[SLOT_SIDE].at + i, w.side);
   }
   if (needs & NEED_BEND) store(values[SLOT_BEND].at + i, normal_bend(t, &w));
   if (needs & NEED_FACE_NORMAL)
@@ -26,7 +30,8 @@ INLINE void interpolate_vector(const Setting *setting, const Queue *queue, const
       store(fragments->slopes[axis][SLOT_UV + 1].at + i, slope(t->v, &w, axis));
     }
   }
-  if (rare && needs & RARE_NEEDS) WIDE(interpolate_details)(setting, t, &w, queue, one, i);
+  if (rare && needs & RARE_NEEDS)
+    WIDE(interpolate_details)(setting, t, &w, queue, on != ON_SEVERAL, i);
 }
 
 INLINE void finish_triangles(const Setting *setting, Vertex vertices[3], unsigned needs,
@@ -43,13 +48,18 @@ INLINE void place_corners(const Patch *patch, Ints ids, bool one, Vertex vertice
   UNROLL for (int c = 0; c < 3; c++) vertices[c] = place_vertex(patch, corners.records[c], one);
 }
 
+INLINE bool is_zero(Floats3 v) { return v.x[0] == 0 && v.y[0] == 0 && v.z[0] == 0; }
+
 // A large triangle fills many vectors in a row, and is loaded once for all of them.
 static const Triangles *recall(Desk *desk, const Setting *setting, uint32_t id) {
   uint32_t way = id % REMEMBERED_TRIANGLES;
   if (desk->remembered_ids[way] != id) {
     Vertex vertices[3];
     place_corners(&setting->patch, splat_int((int32_t)id), true, vertices);
-    finish_triangles(setting, vertices, setting->needs, &desk->remembered[way]);
+    Triangles *t = &desk->remembered[way];
+    finish_triangles(setting, vertices, setting->needs, t);
+    t->flat = is_zero(t->normal[1]) && is_zero(t->normal[2]);
+    if (t->flat) t->unit_normal = normalize3(t->normal[0]);
     desk->remembered_ids[way] = id;
   }
   return &desk->remembered[way];
@@ -65,8 +75,18 @@ INLINE bool all_are(const uint32_t *ids, uint32_t id) {
   return all(equal_ints(load_ints(ids), splat_int((int32_t)id)));
 }
 
+// Returns where the triangle's vectors end.
+INLINE int interpolate_on_one(const Setting *setting, const Queue *queue, const Triangles *t,
+                              Ground on, int i, int end, unsigned needs, bool rare) {
+  uint32_t id = queue->ids[i];
+  do {
+    interpolate_vector(setting, queue, t, on, i, needs, rare);
+  } while ((i += LANES) < end && all_are(queue->ids + i, id));
+  return i;
+}
+
 // A run's last vector spills into the next run, which then writes over it.
-INLINE void interpolate_run(Desk *desk, const Setting *setting, int i, int end, unsigned needs,
+INLINE void interpolate_run(Desk *desk, Setting *setting, int i, int end, unsigned needs,
                             bool rare) {
   const Queue *queue = &desk->queue;
   const Patch *patch = &setting->patch;
@@ -74,9 +94,12 @@ INLINE void interpolate_run(Desk *desk, const Setting *setting, int i, int end, 
     uint32_t id = queue->ids[i];
     if (all_are(queue->ids + i, id) && (LANES >= 16 || all_are(queue->ids + i + LANES, id))) {
       const Triangles *one = recall(desk, setting, id);
-      do {
-        interpolate_vector(setting, queue, one, true, i, needs, rare);
-      } while ((i += LANES) < end && all_are(queue->ids + i, id));
+      if (!rare && one->flat && i == setting->unit_normals) {
+        i = setting->unit_normals =
+            interpolate_on_one(setting, queue, one, ON_ONE_FLAT, i, end, needs, rare);
+      } else {
+        i = interpolate_on_one(setting, queue, one, ON_ONE, i, end, needs, rare);
+      }
       continue;
     }
     Vertex vertices[3];
@@ -90,7 +113,7 @@ INLINE void interpolate_run(Desk *desk, const Setting *setting, int i, int end, 
     }
     Triangles several;
     finish_triangles(setting, vertices, needs, &several);
-    interpolate_vector(setting, queue, &several, false, i, needs, rare);
+    interpolate_vector(setting, queue, &several, ON_SEVERAL, i, needs, rare);
     i += LANES;
   }
 }
@@ -116,12 +139,13 @@ INLINE void interpolate_runs(Desk *desk, Setting *setting, unsigned needs, bool 
 static void normalize_sites(const Setting *given, int count) {
   const Setting setting = {.eye = {given->eye[0], given->eye[1], given->eye[2], given->eye[3]}};
   Column *values = given->fragments->values;
-  for (int i = 0; i < count; i += LANES) {
-    Floats3 normal = load3(values + SLOT_NORMAL, i);
+  for (int i = 0, first = given->unit_normals; i < count; i += LANES) {
     Floats3 view = towards_eye(&setting, load3(values + SLOT_POSITION, i));
+    store3(values + SLOT_VIEW, i, normalize3(view));
+    if (i < first) continue;
+    Floats3 normal = load3(values + SLOT_NORMAL, i);
     Floats length = square_root(maximum(dot3(normal, normal), splat(1e-37F)));
     store3(values + SLOT_NORMAL, i, scale3(normal, load(values[SLOT_SIDE].at + i) / length));
-    store3(values + SLOT_VIEW, i, normalize3(view));
   }
 }
 

@@ -59,6 +59,9 @@ typedef struct Vertex {
 
 INLINE Floats3 three_at(const Floats *at) { return (Floats3){at[0], at[1], at[2]}; }
 
+// Without the dust below 2^-54 that sums of normals gather, a flat face's normals are equal.
+INLINE Floats cleaned(Floats component) { return (component + 0x1p-30F) - 0x1p-30F; }
+
 INLINE Vertex place_vertex(const Patch *patch, const float *const records[LANES], bool one) {
   const Instance *instance = patch->instance;
   Floats first[4], second[4];
@@ -67,7 +70,7 @@ INLINE Vertex place_vertex(const Patch *patch, const float *const records[LANES]
   Floats3 p = rows_times(instance->rows, three_at(first), true);
   if (patch->projective) p = scale3(p, 1.0F / row_times(instance->rows[3], three_at(first), true));
   Floats3 n = rows_times(instance->normal_rows, three_at(second), false);
-  return (Vertex){{p.x, p.y, p.z, first[3], n.x, n.y, n.z, second[3]}};
+  return (Vertex){{p.x, p.y, p.z, first[3], cleaned(n.x), cleaned(n.y), cleaned(n.z), second[3]}};
 }
 
 // With 16 lanes a cluster's vertices fit in four vectors, so it pays to place them all once and

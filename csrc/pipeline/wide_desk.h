@@ -59,6 +59,8 @@ typedef struct Triangles {
   Floats3 screen[3]; // x·w, y·w and w, in pixels
   Floats3 position[3], normal[3], face_normal;
   Floats u[3], v[3];
+  Floats3 unit_normal; // of a remembered one that is flat
+  bool flat;
 } Triangles;
 
 // A cluster's positions, normals and UVs in the renderer's space, by their place in a record.

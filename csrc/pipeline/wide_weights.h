@@ -23,6 +23,7 @@ typedef struct Setting {
   float only_side;                // 1 or -1 if the other is culled, else 0
   float sample_x[8], sample_y[8]; // from the pixel's centre
   bool multisampled;
+  int unit_normals; // how many fragments at the head of the batch have theirs normalized already
 } Setting;
 
 // The weights of the second and third corners.
