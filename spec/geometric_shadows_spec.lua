@@ -285,6 +285,17 @@ describe("a planar shadow", function()
 end)
 
 describe("an area shadow", function()
+  it("lets no light onto triangles that are thinner than a pixel", function()
+    local scene = rast.scene { ambient = 0, background = "#000000" }
+    scene:add { mesh = rast.mesh.cylinder(0.05, 4) }
+    scene:add { mesh = rast.mesh.box { 2, 3, 0.1 }, position = { 0, -1.5, 3 } }
+    scene:add(rast.light.directional { direction = { 0, 0, -1 }, shadow = rast.shadow.area {} })
+    local camera =
+      rast.camera.perspective { position = { 0.3, -0.7, 2 }, target = { 0, -0.7, 0 }, fov = 0.5 }
+    local picture = rast.framebuffer(64, 64, { samples = 4 }):render(scene, camera)
+    assert.is_true(picture:pixels() == ("\0\0\0\255"):rep(64 * 64))
+  end)
+
   ---The share of a unit disc that lies beyond a straight edge at `offset` from its centre.
   local function beyond(offset)
     offset = math.max(-1, math.min(offset, 1))

@@ -71,10 +71,20 @@ INLINE Floats3 at3(const Floats3 values[3], Floats b, Floats c) {
   return scale_add3(values[2], c, scale_add3(values[1], b, values[0]));
 }
 
-// A pixel's centre may miss the triangle, and so lie under its neighbour. This mirrors it back in.
+// A pixel's centre may miss the triangle, and so lie under its neighbour. This moves it to just
+// within the edge that it has crossed, the shortest way: any other may lead far along a sliver.
 INLINE Floats3 footing(const Triangles *t, const Weights *w) {
-  Floats b = absolute(w->b), c = absolute(w->c), sum = absolute(1.0F - w->b - w->c) + b + c;
-  return at3(t->position, b / sum, c / sum);
+  const Floats3 *p = t->position;
+  Floats3 point = at3(p, w->b, w->c);
+  Floats a = 1.0F - w->b - w->c, least = minimum(a, minimum(w->b, w->c));
+  Floats3 start = choose3(equal(least, a), add3(p[0], p[1]), p[0]);
+  Floats3 edge =
+      choose3(equal(least, a), sub3(p[2], p[1]), choose3(equal(least, w->b), p[2], p[1]));
+  Floats along = clamp(dot3(sub3(point, start), edge) / dot3(edge, edge), 0, 1);
+  Floats3 nearest = scale_add3(edge, along, start),
+          centre = at3(p, splat(1 / 3.0F), splat(1 / 3.0F));
+  Floats3 within = scale_add3(sub3(centre, nearest), minimum(-least, splat(1 / 256.0F)), nearest);
+  return choose3(less(least, splat(0)), within, point);
 }
 
 INLINE Floats slope(const Floats values[3], const Weights *w, int axis) {
