@@ -1,15 +1,6 @@
 // The functions on numbers and vectors alike, and what the algebraic types share.
 #include "lua/algebra.h"
 
-Vector check_vector_of(lua_State *L, int index, int size) {
-  Vector vector = {0};
-  if (to_vector(L, index, &vector) && (size == 0 || vector.size == size)) return vector;
-  const char *got = lua_isnone(L, index) ? "no value" : describe_value(L, index);
-  const char *expected = size ? lua_pushfstring(L, "vec%d", size) : "vector";
-  luaL_argerror(L, index, lua_pushfstring(L, "%s expected, got %s", expected, got));
-  return vector;
-}
-
 Vector check_spread(lua_State *L, int index, int size) {
   if (lua_type(L, index) != LUA_TNUMBER) return check_vector_of(L, index, size);
   double number = lua_tonumber(L, index);

@@ -13,9 +13,6 @@ void open_vectors(lua_State *L);
 void open_quaternions(lua_State *L);
 void open_matrices(lua_State *L);
 
-// `size` is 2 to 4, or 0 for any.
-Vector check_vector_of(lua_State *L, int index, int size);
-
 // A vector of that size, or a number for each of its components.
 Vector check_spread(lua_State *L, int index, int size);
 

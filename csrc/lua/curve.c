@@ -1,5 +1,4 @@
-#include "lua/curve.h"
-
+// The curve type, rast.curve and rast.mesh.bezier_surface.
 #include "geometry/curve_meshes.h"
 #include "lua/fields.h"
 #include "lua/values.h"

@@ -2,7 +2,6 @@
 #include "mesh/deform.h"
 
 #include "base/memory.h"
-#include "lua/gltf.h"
 #include "lua/values.h"
 #include "mesh/normals.h"
 #include "mesh/seams.h"
@@ -12,7 +11,6 @@ static int deform_mesh(lua_State *L) {
   enum { REST = 1, POSED, TARGETS, WEIGHTS, JOINTS };
   for (int list = TARGETS; list <= JOINTS; list++) luaL_checktype(L, list, LUA_TTABLE);
   Scratch *scratch = push_scratch(L);
-  lua_toclose(L, -1);
   size_t morph_count = lua_rawlen(L, TARGETS), joint_count = lua_rawlen(L, JOINTS);
   Morph *morphs = scratch_take(scratch, morph_count, sizeof *morphs);
   Mat4 *joints = scratch_take(scratch, joint_count, sizeof *joints);

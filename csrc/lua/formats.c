@@ -1,6 +1,4 @@
 // The readers and writers of csrc/formats, for lua/rast/model to build on.
-#include "lua/formats.h"
-
 #include "base/memory.h"
 #include "formats/model.h"
 #include "formats/text.h"
@@ -19,18 +17,6 @@ static const Type MODEL_TYPE = {
 static const Type EXTRACTOR_TYPE = {
     .name = "extractor", .size = sizeof(Extractor), .release = release_extractor, .closable = true};
 
-// Without the caller's line, which would be one of rast's own.
-static void raise_for_user(lua_State *L, const Error *error) {
-  lua_pushstring(L, error->message);
-  lua_error(L);
-}
-
-static void *push_temporary(lua_State *L, const Type *type) {
-  void *object = new_object(L, type);
-  lua_toclose(L, -1);
-  return object;
-}
-
 // The file at the first argument or, if there is a string at `contents`, that in its place.
 static ModelFile *push_model(lua_State *L, int contents) {
   const char *path = check_path(L, 1);
@@ -39,13 +25,11 @@ static ModelFile *push_model(lua_State *L, int contents) {
   ModelFile *model = push_temporary(L, &MODEL_TYPE);
   model->name = path;
   Error error = error_for(L);
-  if (!bytes && !file_read(path, &model->bytes, &error)) raise_for_user(L, &error);
+  if (!bytes && !file_read(path, &model->bytes, &error)) raise_bare_error(L, &error);
   if (bytes) model->bytes = (Bytes){allocate_copy(bytes, size + 1, 1), size};
-  if (!model->bytes.data) raise_message(L, "not enough memory");
+  check_memory(L, model->bytes.data);
   return model;
 }
-
-static const char *const KINDS[MESH_KINDS] = {"polygons", "lines", "points"};
 
 static void push_labels(lua_State *L, const ModelFile *model) {
   static const char *const kinds[] = {"object", "group", "material", "library", "texture"};
@@ -57,10 +41,8 @@ static void push_labels(lua_State *L, const ModelFile *model) {
     lua_setfield(L, -2, "kind");
     lua_pushlstring(L, label->text, label->length);
     lua_setfield(L, -2, "name");
-    for (int kind = 0; kind < MESH_KINDS; kind++) {
-      lua_pushinteger(L, label->first[kind]);
-      lua_setfield(L, -2, KINDS[kind]);
-    }
+    for (int kind = 0; kind < MESH_KINDS; kind++)
+      set_integer(L, MESH_KIND_NAMES[kind], label->first[kind]);
     lua_rawseti(L, -2, (lua_Integer)i + 1);
   }
 }
@@ -72,14 +54,14 @@ static int read_model(lua_State *L) {
   ModelReader *read = readers[check_choice(L, 2, formats, "format")];
   ModelFile *model = push_model(L, 3);
   Error error = error_for(L);
-  if (!read(model, &error)) raise_for_user(L, &error);
+  if (!read(model, &error)) raise_bare_error(L, &error);
   if (*model->warning) give_warning(L, lua_pushfstring(L, "%s: %s", model->name, model->warning));
   lua_newtable(L);
   for (int kind = 0; kind < MESH_KINDS; kind++) {
     if (!model->meshes[kind].positions) continue;
     *(Mesh *)new_object(L, &MESH_TYPE) = model->meshes[kind];
     model->meshes[kind] = (Mesh){0};
-    lua_setfield(L, -2, KINDS[kind]);
+    lua_setfield(L, -2, MESH_KIND_NAMES[kind]);
   }
   push_labels(L, model);
   lua_setfield(L, -2, "labels");
@@ -91,7 +73,7 @@ static int decode(lua_State *L) {
   luaL_checkstring(L, 2);
   ModelFile *file = push_model(L, 2);
   Error error = error_for(L);
-  if (!decode_text(&file->bytes, file->name, &error)) raise_for_user(L, &error);
+  if (!decode_text(&file->bytes, file->name, &error)) raise_bare_error(L, &error);
   lua_pushlstring(L, file->bytes.data, file->bytes.size);
   return 1;
 }
@@ -106,8 +88,7 @@ static int number_of(lua_State *L) {
 
 static FaceRange *read_ranges(lua_State *L, int list, const Mesh *mesh, Scratch *scratch) {
   size_t count = lua_rawlen(L, list) / 2;
-  FaceRange *ranges = scratch_take(scratch, count, sizeof *ranges);
-  if (!ranges) raise_message(L, "not enough memory");
+  FaceRange *ranges = check_memory(L, scratch_take(scratch, count, sizeof *ranges));
   lua_Integer done = 0, total = mesh->kind == MESH_POINTS ? mesh->position_count : mesh->face_count;
   for (size_t i = 0; i < count; i++, lua_pop(L, 2)) {
     lua_rawgeti(L, list, 2 * (lua_Integer)i + 1);
@@ -126,17 +107,16 @@ static int split_mesh(lua_State *L) {
   luaL_checktype(L, 2, LUA_TTABLE);
   Extractor *extractor = push_temporary(L, &EXTRACTOR_TYPE);
   Scratch *scratch = push_scratch(L);
-  lua_toclose(L, -1);
   lua_newtable(L);
   Error error = error_for(L);
-  if (!mesh_ensure_normals(check_object(L, 1, &MESH_TYPE), &error)) raise_for_user(L, &error);
+  if (!mesh_ensure_normals(check_object(L, 1, &MESH_TYPE), &error)) raise_bare_error(L, &error);
   for (lua_Integer i = 1; lua_rawgeti(L, 2, i) == LUA_TTABLE; i++, lua_pop(L, 1)) {
     int list = lua_gettop(L);
     Mesh *part = new_object(L, &MESH_TYPE);
     const Mesh *mesh = check_object(L, 1, &MESH_TYPE);
     const FaceRange *ranges = read_ranges(L, list, mesh, scratch);
     if (!mesh_extract(mesh, ranges, lua_rawlen(L, list) / 2, extractor, part, &error))
-      raise_for_user(L, &error);
+      raise_bare_error(L, &error);
     scratch_release(scratch);
     lua_rawseti(L, -3, i);
   }
@@ -152,7 +132,7 @@ static int write_mesh(lua_State *L) {
   Error error = error_for(L);
   if (!(is_ply ? write_ply : write_stl)(path, check_object(L, 3, &MESH_TYPE), lua_toboolean(L, 4),
                                         &error))
-    raise_for_user(L, &error);
+    raise_bare_error(L, &error);
   return 0;
 }
 
@@ -167,10 +147,8 @@ static int write_parts(lua_State *L) {
   const char *path = check_path(L, 1), *library = luaL_optstring(L, 3, NULL);
   luaL_checktype(L, 2, LUA_TTABLE);
   Scratch *scratch = push_scratch(L);
-  lua_toclose(L, -1);
   size_t count = lua_rawlen(L, 2);
-  ObjPart *parts = scratch_take(scratch, count, sizeof *parts);
-  if (!parts) raise_message(L, "not enough memory");
+  ObjPart *parts = check_memory(L, scratch_take(scratch, count, sizeof *parts));
   for (size_t i = 0; i < count; i++, lua_pop(L, 2)) {
     luaL_argexpected(L, lua_rawgeti(L, 2, (lua_Integer)i + 1) == LUA_TTABLE, 2, "list of parts");
     parts[i] = (ObjPart){.name = name_at(L, 2), .material = name_at(L, 3)};
@@ -178,7 +156,7 @@ static int write_parts(lua_State *L) {
     parts[i].mesh = check_object(L, -1, &MESH_TYPE);
   }
   Error error = error_for(L);
-  if (!write_obj(path, parts, count, library, &error)) raise_for_user(L, &error);
+  if (!write_obj(path, parts, count, library, &error)) raise_bare_error(L, &error);
   return 0;
 }
 
@@ -212,8 +190,5 @@ void open_formats(lua_State *L) {
   register_type(L, &EXTRACTOR_TYPE);
   add_internal_functions(L, internal);
   add_family(L, "mesh", NULL, (luaL_Reg[]){{"load", load_mesh}, {NULL, NULL}});
-  push_methods(L, &MESH_TYPE);
-  luaL_setfuncs(L, (luaL_Reg[]){{"save", save_mesh}, {NULL, NULL}}, 0);
-  lua_pop(L, 1);
-  open_paths(L);
+  add_methods(L, &MESH_TYPE, (luaL_Reg[]){{"save", save_mesh}, {NULL, NULL}});
 }

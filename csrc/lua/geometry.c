@@ -2,7 +2,6 @@
 #include "geometry/remesh.h"
 #include "geometry/simplify.h"
 #include "geometry/subdivide.h"
-#include "lua/curve.h"
 #include "lua/fields.h"
 #include "lua/types.h"
 
@@ -100,8 +99,5 @@ static int remesh(lua_State *L) {
 void open_geometry(lua_State *L) {
   static const luaL_Reg methods[] = {
       {"subdivide", subdivide}, {"simplify", simplify}, {"remesh", remesh}, {NULL, NULL}};
-  push_methods(L, &MESH_TYPE);
-  luaL_setfuncs(L, methods, 0);
-  lua_pop(L, 1);
-  open_curves(L);
+  add_methods(L, &MESH_TYPE, methods);
 }

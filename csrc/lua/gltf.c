@@ -1,10 +1,9 @@
 // Decoding glTF's binary data. The arguments are the objects that rast.gltf.schema makes, and they
 // keep alive every string that is pointed into here.
-#include "lua/gltf.h"
-
 #include "base/memory.h"
 #include "formats/base64.h"
 #include "formats/gltf_primitive.h"
+#include "lua/values.h"
 
 static size_t size_field(lua_State *L, int table, const char *key) {
   lua_getfield(L, table, key);
@@ -106,7 +105,6 @@ static int read_primitive(lua_State *L) {
   luaL_checktype(L, PRIMITIVE, LUA_TTABLE);
   lua_settop(L, PRIMITIVE);
   Scratch *scratch = push_scratch(L);
-  lua_toclose(L, SCRATCH);
   uint32_t count = (uint32_t)size_field(L, PRIMITIVE, "count"), joints_needed = 0;
   GltfPrimitive primitive = {.name = place_of(L, PRIMITIVE),
                              .mode = (int)size_field(L, PRIMITIVE, "mode")};
@@ -174,6 +172,4 @@ void open_gltf(lua_State *L) {
                                       {"decode_base64", decode_base64},
                                       {NULL, NULL}};
   add_internal_functions(L, internal);
-  open_gltf_output(L);
-  open_deform(L);
 }

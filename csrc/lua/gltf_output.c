@@ -2,18 +2,12 @@
 #include "formats/gltf_image.h"
 #include "formats/gltf_primitive.h"
 #include "lua/fields.h"
-#include "lua/gltf.h"
 #include "lua/values.h"
 
 #include <string.h>
 
 static void set_bytes(lua_State *L, const char *key, const void *bytes, size_t size) {
   lua_pushlstring(L, bytes, size);
-  lua_setfield(L, -2, key);
-}
-
-static void set_integer(lua_State *L, const char *key, lua_Integer value) {
-  lua_pushinteger(L, value);
   lua_setfield(L, -2, key);
 }
 
@@ -80,8 +74,7 @@ static int pack_mesh(lua_State *L) {
   static const char *const choices[] = {"smooth", "flat", "offsets", NULL};
   NormalChoice choice = check_choice(L, 2, choices, "normals");
   lua_settop(L, 3);
-  Mesh *mesh = new_object(L, &MESH_TYPE);
-  lua_toclose(L, -1);
+  Mesh *mesh = push_temporary(L, &MESH_TYPE);
   Error error = error_for(L);
   if (!mesh_copy(check_object(L, 1, &MESH_TYPE), mesh, &error) ||
       !gltf_conform_mesh(mesh, choice, &error))

@@ -84,14 +84,13 @@ static void set_shader(lua_State *L, const Access *access, int value) {
 
 #define IN_MAP(key, map)                                                                           \
   .name = (key), .kind = FIELD_CUSTOM, .offset = offsetof(Material, maps[map])
-#define MAP_FIELDS(key, map)                                                                       \
-  {.name = (key),                                                                                  \
-   .kind = FIELD_OBJECT,                                                                           \
-   .offset = offsetof(Material, maps[map].texture),                                                \
-   .type = &TEXTURE_TYPE},                                                                         \
-      {IN_MAP(key "_transform", map), .get = get_transform, .set = set_transform}, {               \
-    IN_MAP(key "_uv_set", map), .low = 1, .high = 2, .get = get_uv_set, .set = set_uv_set          \
-  }
+// clang-format off
+#define MAP_FIELDS(key, map)                                                                 \
+  {.name = (key), .kind = FIELD_OBJECT, .offset = offsetof(Material, maps[map].texture),     \
+   .type = &TEXTURE_TYPE},                                                                   \
+  {IN_MAP(key "_transform", map), .get = get_transform, .set = set_transform},               \
+  {IN_MAP(key "_uv_set", map), .low = 1, .high = 2, .get = get_uv_set, .set = set_uv_set}
+// clang-format on
 
 enum { MAX_STROKE = 1024 };
 
@@ -169,26 +168,19 @@ void instantiate_shader(lua_State *L, int index) {
   index = lua_absindex(L, index);
   LuaMaterial *held = check_object(L, index, &MATERIAL_TYPE);
   if (!held->has_shader) return;
-  lua_getglobal(L, "require");
-  lua_pushliteral(L, "rast.shader");
-  lua_call(L, 1, 1);
-  lua_getfield(L, -1, "instantiate");
+  push_lua_function(L, "rast.shader", "instantiate");
   push_kept(L, index, "shader");
   push_kept_table(L, index, "uniforms");
   lua_call(L, 2, 1);
   ShaderInstance *instance = check_object(L, -1, &SHADER_INSTANCE_TYPE);
   keep(L, index, "shader instance");
   held->material.shader = held->has_shader ? instance : NULL;
-  lua_pop(L, 1);
 }
 
 void check_textures_open(lua_State *L, const Material *material) {
-  for (int name = 0; name < MAP_COUNT; name++) {
-    const Texture *texture = material->maps[name].texture;
-    if (texture && is_closed(texture)) raise_message(L, "attempt to use a closed texture");
-  }
-  if (material->shader && is_closed(material->shader))
-    raise_message(L, "attempt to use a closed shader");
+  for (int name = 0; name < MAP_COUNT; name++)
+    check_open(L, material->maps[name].texture, "texture");
+  check_open(L, material->shader, "shader");
 }
 
 static const luaL_Reg METHODS[] = {{"clone", clone}, {NULL, NULL}};

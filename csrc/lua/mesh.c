@@ -10,14 +10,6 @@
 #include "mesh/weld.h"
 #include "shadow/volume_mesh.h"
 
-void push_lua_function(lua_State *L, const char *module, const char *name) {
-  lua_getglobal(L, "require");
-  lua_pushstring(L, module);
-  lua_call(L, 1, 1);
-  lua_getfield(L, -1, name);
-  lua_remove(L, -2);
-}
-
 static void push_vertex_count(lua_State *L, const Access *access) {
   lua_pushinteger(L, ((const Mesh *)access->target)->position_count);
 }
@@ -120,11 +112,9 @@ static int shadow_volume(lua_State *L) {
 static int merge(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
   Scratch *scratch = push_scratch(L);
-  lua_toclose(L, -1);
   Mesh *merged = new_object(L, &MESH_TYPE);
   size_t count = lua_rawlen(L, 1);
-  Mesh **parts = (Mesh **)scratch_take(scratch, count, sizeof(Mesh *));
-  if (!parts) raise_message(L, "not enough memory");
+  Mesh **parts = (Mesh **)check_memory(L, scratch_take(scratch, count, sizeof(Mesh *)));
   for (size_t i = 0; i < count; i++) {
     lua_rawgeti(L, 1, (lua_Integer)i + 1);
     parts[i] = test_object(L, -1, &MESH_TYPE);
@@ -140,14 +130,14 @@ static int merge(lua_State *L) {
 
 static void release_mesh(void *mesh) { mesh_free(mesh); }
 
-static const char *const KINDS[] = {"polygons", "lines", "points", NULL};
+const char *const MESH_KIND_NAMES[] = {"polygons", "lines", "points", NULL};
 
 static void push_has_colors(lua_State *L, const Access *access) {
   lua_pushboolean(L, ((const Mesh *)access->target)->attributes[ATTRIBUTE_COLOR].values != NULL);
 }
 
 static const Field FIELDS[] = {
-    {FIELD(Mesh, kind, CHOICE), .names = KINDS, .fixed = true},
+    {FIELD(Mesh, kind, CHOICE), .names = MESH_KIND_NAMES, .fixed = true},
     {"vertex_count", FIELD_CUSTOM, .get = push_vertex_count, .fixed = true},
     {"face_count", FIELD_CUSTOM, .get = push_face_count, .fixed = true},
     {"triangle_count", FIELD_CUSTOM, .get = push_triangle_count, .fixed = true},

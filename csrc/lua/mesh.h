@@ -9,8 +9,7 @@ int construct_mesh(lua_State *L);
 int set_mesh_data(lua_State *L);
 int get_mesh_data(lua_State *L);
 
-// Pushes require(module)[name], for what is written in Lua.
-void push_lua_function(lua_State *L, const char *module, const char *name);
+extern const char *const MESH_KIND_NAMES[];
 
 // rast.mesh.plane and its kind.
 extern const luaL_Reg MESH_PRIMITIVES[];

@@ -35,9 +35,7 @@ typedef struct Input {
 } Input;
 
 static void *take(const Input *input, size_t count, size_t size) {
-  void *block = scratch_take(input->scratch, count, size);
-  if (!block) raise_message(input->L, "not enough memory");
-  return block;
+  return check_memory(input->L, scratch_take(input->scratch, count, size));
 }
 
 static _Noreturn void raise_bad_item(const Input *input, size_t item, const char *expected) {
@@ -137,8 +135,7 @@ static uint32_t position_index(lua_State *L, const Mesh *mesh, double number, co
 static void allocate_corners(lua_State *L, Mesh *mesh, size_t corners, size_t faces) {
   if (faces > MAX_MESH_TRIANGLES || corners - 2 * faces > MAX_MESH_TRIANGLES)
     raise_message(L, "mesh: more than %d triangles", MAX_MESH_TRIANGLES);
-  mesh->corners = allocate(corners, sizeof(uint32_t));
-  if (!mesh->corners) raise_message(L, "not enough memory");
+  mesh->corners = check_memory(L, allocate(corners, sizeof(uint32_t)));
   mesh->corner_count = (uint32_t)corners;
   mesh->face_count = (uint32_t)faces;
 }
@@ -173,8 +170,7 @@ static void read_faces(lua_State *L, int index, Mesh *mesh) {
     raise_message(L, "mesh: 'faces' must be a list of polygons, got %s", describe_value(L, index));
   size_t faces = lua_rawlen(L, index);
   allocate_corners(L, mesh, count_face_corners(&input, faces), faces);
-  mesh->face_starts = allocate_zeroed(faces + 1, sizeof(uint32_t));
-  if (!mesh->face_starts) raise_message(L, "not enough memory");
+  mesh->face_starts = check_memory(L, allocate_zeroed(faces + 1, sizeof(uint32_t)));
   for (uint32_t face = 0, corner = 0; face < faces; face++) {
     lua_rawgeti(L, input.index, face + 1);
     for (lua_Integer k = 1, count = (lua_Integer)lua_rawlen(L, -1); k <= count; k++) {
@@ -229,8 +225,7 @@ static void store_attribute(lua_State *L, Mesh *mesh, AttributeName name, const 
     memcpy(old->values, values, count * width * sizeof(float));
     return;
   } else {
-    fresh.values = allocate_copy(values, count, width * sizeof(float));
-    if (!fresh.values) raise_message(L, "not enough memory");
+    fresh.values = check_memory(L, allocate_copy(values, count, width * sizeof(float)));
   }
   attribute_free(old);
   *old = fresh;
@@ -264,11 +259,9 @@ static void read_topology(lua_State *L, int first, Mesh *mesh, Scratch *scratch)
   }
 }
 
-static Scratch *push_closing_scratch(lua_State *L) {
+static Scratch *push_input_scratch(lua_State *L) {
   luaL_checkstack(L, STACK_BATCH + LUA_MINSTACK, NULL);
-  Scratch *scratch = push_scratch(L);
-  lua_toclose(L, -1);
-  return scratch;
+  return push_scratch(L);
 }
 
 int construct_mesh(lua_State *L) {
@@ -277,7 +270,7 @@ int construct_mesh(lua_State *L) {
   read_options(L, 1, DATA_FIELDS, &(Mesh){0}, 0, "mesh");
   int first = 2;
   for (int data = 0; data < DATA_COUNT; data++) lua_getfield(L, 1, MESH_DATA_NAMES[data]);
-  Scratch *scratch = push_closing_scratch(L);
+  Scratch *scratch = push_input_scratch(L);
   Mesh *mesh = new_object(L, &MESH_TYPE);
   read_positions(L, first + DATA_POSITIONS, mesh, scratch);
   scratch_release(scratch);
@@ -292,7 +285,7 @@ int construct_mesh(lua_State *L) {
 
 int set_mesh_data(lua_State *L) {
   lua_settop(L, 3);
-  Scratch *scratch = push_closing_scratch(L);
+  Scratch *scratch = push_input_scratch(L);
   Mesh *mesh = check_object(L, 1, &MESH_TYPE);
   int data = check_choice(L, 2, MESH_DATA_NAMES, "mesh:set");
   if (data > DATA_POSITIONS)

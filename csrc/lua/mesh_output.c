@@ -10,9 +10,7 @@
 #include <string.h>
 
 static void *take(lua_State *L, Scratch *scratch, size_t count, size_t size) {
-  void *block = count <= INT_MAX ? scratch_take(scratch, count, size) : NULL;
-  if (!block) raise_message(L, "not enough memory");
-  return block;
+  return check_memory(L, count <= INT_MAX ? scratch_take(scratch, count, size) : NULL);
 }
 
 static void push_indices(lua_State *L, const uint32_t *indices, size_t count) {
@@ -82,7 +80,6 @@ static void push_faces(lua_State *L, const Mesh *mesh, Scratch *scratch) {
 int get_mesh_data(lua_State *L) {
   lua_settop(L, 2);
   Scratch *scratch = push_scratch(L);
-  lua_toclose(L, -1);
   Mesh *mesh = check_object(L, 1, &MESH_TYPE);
   int data = check_choice(L, 2, MESH_DATA_NAMES, "mesh:get");
   switch (data) {

@@ -53,8 +53,9 @@ __attribute__((visibility("default"))) int luaopen_rast_core(lua_State *L) {
   static const luaL_Reg internal[] = {
       {"memory", memory}, {"fail_allocation_after", fail_after}, {NULL, NULL}};
   static void (*const parts[])(lua_State *) = {
-      open_fields, open_math,    open_meshes,   open_geometry, open_textures, open_shaders,
-      open_scenes, open_shadows, open_implicit, open_formats,  open_gltf,     open_movies};
+      open_fields,  open_math,        open_meshes,  open_geometry, open_curves,  open_textures,
+      open_shaders, open_scenes,      open_shadows, open_implicit, open_formats, open_paths,
+      open_gltf,    open_gltf_output, open_deform,  open_movies,   open_system};
   luaL_checkversion(L);
   apply_environment(L);
   add_functions(L, functions);

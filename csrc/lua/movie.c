@@ -2,7 +2,6 @@
 #include "movie/movie.h"
 #include "image/texture.h"
 #include "lua/fields.h"
-#include "lua/system.h"
 #include "lua/values.h"
 #include "render/frame.h"
 
@@ -63,5 +62,4 @@ static const Type MOVIE_TYPE = {.name = "movie",
 void open_movies(lua_State *L) {
   register_type(L, &MOVIE_TYPE);
   add_internal_functions(L, (const luaL_Reg[]){{"movie", new_movie}, {NULL, NULL}});
-  open_system(L);
 }

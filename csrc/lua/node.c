@@ -241,8 +241,7 @@ static const Type GATHERING_TYPE = {
 
 const Gathering *push_gathering(lua_State *L, int index) {
   Node *node = check_node(L, index);
-  Gathering *gathering = new_object(L, &GATHERING_TYPE);
-  lua_toclose(L, -1);
+  Gathering *gathering = push_temporary(L, &GATHERING_TYPE);
   Error error = error_for(L);
   if (!gather(gathering, node, &error)) raise_error(L, &error);
   return gathering;

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "lua/fields.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,8 +14,8 @@ typedef struct Header {
 
 enum { COLLECTION_SLACK = 32 << 20, FIELD_SLOTS = 128 };
 
-// Their addresses are keys in the registry.
-static const char module_key, internal_key, baseline_key;
+// Its address is a key in the registry.
+static const char baseline_key;
 
 static Header *header_at(lua_State *L, int index, const Type *type) {
   Header *header = lua_touserdata(L, index);
@@ -24,6 +23,10 @@ static Header *header_at(lua_State *L, int index, const Type *type) {
 }
 
 bool is_closed(const void *object) { return ((const Header *)object - 1)->closed; }
+
+void check_open(lua_State *L, const void *object, const char *name) {
+  if (object && is_closed(object)) raise_message(L, "attempt to use a closed %s", name);
+}
 
 void *test_object(lua_State *L, int index, const Type *type) {
   Header *header = header_at(L, index, type);
@@ -193,6 +196,18 @@ void push_methods(lua_State *L, const Type *type) {
   lua_remove(L, -2);
 }
 
+void add_methods(lua_State *L, const Type *type, const luaL_Reg *methods) {
+  push_methods(L, type);
+  luaL_setfuncs(L, methods, 0);
+  lua_pop(L, 1);
+}
+
+void *push_temporary(lua_State *L, const Type *type) {
+  void *object = new_object(L, type);
+  lua_toclose(L, -1);
+  return object;
+}
+
 static void release_scratch(void *scratch) { scratch_release(scratch); }
 
 Scratch *push_scratch(lua_State *L) {
@@ -200,81 +215,5 @@ Scratch *push_scratch(lua_State *L) {
       .name = "scratch", .size = sizeof(Scratch), .release = release_scratch, .closable = true};
   if (lua_rawgetp(L, LUA_REGISTRYINDEX, &type) == LUA_TNIL) register_type(L, &type);
   lua_pop(L, 1);
-  return new_object(L, &type);
-}
-
-// On Ctrl-C the standalone interpreter sets a hook that fires at the very next instruction.
-static bool is_interrupted(void *owner) {
-  lua_State *L = owner;
-  lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
-  lua_State *main_thread = lua_tothread(L, -1);
-  lua_pop(L, 1);
-  int events = LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT;
-  return (lua_gethookmask(main_thread) & events) == events && lua_gethookcount(main_thread) == 1;
-}
-
-Error error_for(lua_State *L) { return (Error){.wants_stop = is_interrupted, .owner = L}; }
-
-void raise_message(lua_State *L, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  luaL_where(L, 1);
-  lua_pushvfstring(L, format, arguments);
-  va_end(arguments);
-  lua_concat(L, 2);
-  lua_error(L);
-  abort();
-}
-
-void raise_error(lua_State *L, const Error *error) { raise_message(L, "%s", error->message); }
-
-void give_warning(lua_State *L, const char *message) {
-  push_module(L);
-  if (lua_getfield(L, -1, "on_warning") != LUA_TNIL) {
-    lua_pushstring(L, message);
-    lua_call(L, 1, 1);
-  }
-  lua_pop(L, 2);
-}
-
-static void push_registered_table(lua_State *L, const void *key) {
-  if (lua_rawgetp(L, LUA_REGISTRYINDEX, key) != LUA_TNIL) return;
-  lua_pop(L, 1);
-  lua_newtable(L);
-  lua_pushvalue(L, -1);
-  lua_rawsetp(L, LUA_REGISTRYINDEX, key);
-}
-
-void push_module(lua_State *L) { push_registered_table(L, &module_key); }
-void push_internal(lua_State *L) { push_registered_table(L, &internal_key); }
-
-static int call_family(lua_State *L) {
-  if (lua_gettop(L) > 0) lua_remove(L, 1);
-  return lua_tocfunction(L, lua_upvalueindex(1))(L);
-}
-
-void add_family(lua_State *L, const char *name, lua_CFunction construct, const luaL_Reg *members) {
-  push_module(L);
-  luaL_getsubtable(L, -1, name);
-  if (members) luaL_setfuncs(L, members, 0);
-  if (construct) {
-    lua_newtable(L);
-    lua_pushcfunction(L, construct);
-    lua_pushcclosure(L, call_family, 1);
-    lua_setfield(L, -2, "__call");
-    lua_setmetatable(L, -2);
-  }
-  lua_pop(L, 2);
-}
-
-void add_functions(lua_State *L, const luaL_Reg *functions) {
-  push_module(L);
-  luaL_setfuncs(L, functions, 0);
-  lua_pop(L, 1);
-}
-
-void add_internal_functions(lua_State *L, const luaL_Reg *functions) {
-  push_internal(L);
-  luaL_setfuncs(L, functions, 0);
-  lua_pop(L, 1);
+  return push_temporary(L, &type);
 }

@@ -6,10 +6,9 @@
 // call.
 #pragma once
 
-#include "base/error.h"
+#include "lua/errors.h"
+#include "lua/exports.h"
 
-#include <lauxlib.h>
-#include <lua.h>
 #include <stddef.h>
 
 typedef struct Field Field;
@@ -27,8 +26,9 @@ typedef struct Type {
 
 void register_type(lua_State *L, const Type *type);
 
-// Pushes the table of a type's methods, to which another file may add.
+// Pushes the table of a registered type's methods, and adds to it from another file.
 void push_methods(lua_State *L, const Type *type);
+void add_methods(lua_State *L, const Type *type, const luaL_Reg *methods);
 
 // Pushes a zeroed object.
 void *new_object(lua_State *L, const Type *type);
@@ -39,28 +39,16 @@ void *check_object(lua_State *L, int index, const Type *type);
 
 // For a pointer that new_object returned.
 bool is_closed(const void *object);
+// Raises if it is, calling it `name`. Accepts NULL.
+void check_open(lua_State *L, const void *object, const char *name);
 
 // Pops a value that the object at `owner` then keeps alive under `key`, and pushes it back.
 void keep(lua_State *L, int owner, const char *key);
 int push_kept(lua_State *L, int owner, const char *key);
 
-// Pushes a userdata that owns temporary memory until it is collected, or closed by lua_toclose.
+// Pushes an object that is closed when the binding returns or raises.
+void *push_temporary(lua_State *L, const Type *type);
+
+// The same for temporary memory.
 typedef struct Scratch Scratch;
 Scratch *push_scratch(lua_State *L);
-
-// An Error through which a long operation notices Ctrl-C, and how a binding raises it.
-Error error_for(lua_State *L);
-_Noreturn void raise_error(lua_State *L, const Error *error);
-_Noreturn void raise_message(lua_State *L, const char *format, ...); // lua_pushfstring's formats
-
-// Hands a message to rast.on_warning, which may raise.
-void give_warning(lua_State *L, const char *message);
-
-// Pushes the module's table, and the one for what only rast's own Lua files call.
-void push_module(lua_State *L);
-void push_internal(lua_State *L);
-
-// Sets rast[name] to a table of `members`, which calls `construct` (if any) when called itself.
-void add_family(lua_State *L, const char *name, lua_CFunction construct, const luaL_Reg *members);
-void add_functions(lua_State *L, const luaL_Reg *functions);
-void add_internal_functions(lua_State *L, const luaL_Reg *functions);

@@ -16,11 +16,6 @@ static int integer_field(lua_State *L, const char *name) {
   return number;
 }
 
-static void *checked(lua_State *L, void *block) {
-  if (!block) raise_message(L, "not enough memory");
-  return block;
-}
-
 // Leaves the list on the stack.
 static size_t push_list(lua_State *L, const char *name) {
   lua_getfield(L, 1, name);
@@ -30,7 +25,7 @@ static size_t push_list(lua_State *L, const char *name) {
 
 static void read_code(lua_State *L, Program *program) {
   size_t count = push_list(L, "code");
-  program->code = checked(L, allocate(count, sizeof *program->code));
+  program->code = check_memory(L, allocate(count, sizeof *program->code));
   for (size_t i = 0; i < count; i++) {
     lua_rawgeti(L, -1, (lua_Integer)i + 1);
     program->code[i] = (uint32_t)lua_tointeger(L, -1);
@@ -51,7 +46,7 @@ static void read_cells(lua_State *L, Program *program) {
   program->cell_count = integer_field(L, "cell_count");
   program->table_cell_count = integer_field(L, "table_cell_count");
   size_t count = (size_t)program->table_cell_count + (size_t)program->cell_count;
-  Cell *tables = checked(L, allocate_zeroed(count, sizeof(Cell)));
+  Cell *tables = check_memory(L, allocate_zeroed(count, sizeof(Cell)));
   program->cells = tables + program->table_cell_count;
   lua_getfield(L, 1, "changes_cells");
   program->changes_cells = lua_toboolean(L, -1);
@@ -61,7 +56,7 @@ static void read_cells(lua_State *L, Program *program) {
 
 static void read_textures(lua_State *L, Program *program) {
   size_t count = push_list(L, "by_direction");
-  program->textures = checked(L, allocate_zeroed(count, sizeof *program->textures));
+  program->textures = check_memory(L, allocate_zeroed(count, sizeof *program->textures));
   program->texture_count = (int)count;
   for (int i = 0; i < program->texture_count; i++) {
     lua_rawgeti(L, -1, i + 1);
@@ -81,7 +76,7 @@ static int new_program(lua_State *L) {
   size_t length = 0;
   lua_getfield(L, 1, "messages");
   const char *messages = luaL_checklstring(L, -1, &length);
-  program->messages = checked(L, allocate_copy(messages, length + 1, 1));
+  program->messages = check_memory(L, allocate_copy(messages, length + 1, 1));
   program->may_fail = length > 0;
   program->column_count = integer_field(L, "column_count");
   program->memory_size = program_memory_size(program);
@@ -104,11 +99,6 @@ static int set_uniforms(lua_State *L) {
   set_cells(L, 2, program);
   WIDE_PICK(program_set_up)(program);
   return 0;
-}
-
-static void set_integer(lua_State *L, const char *name, lua_Integer value) {
-  lua_pushinteger(L, value);
-  lua_setfield(L, -2, name);
 }
 
 // machine(): each instruction's number by its name, and the sizes that code depends on

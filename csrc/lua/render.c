@@ -49,10 +49,6 @@ static void warn_once(lua_State *L, int frame, const char *message) {
   if (!known) give_warning(L, message);
 }
 
-static void check_open(lua_State *L, const void *object, const char *name) {
-  if (object && is_closed(object)) raise_message(L, "attempt to use a closed %s", name);
-}
-
 void run_pass(lua_State *L, int index, Pass *pass) {
   Frame *frame = check_object(L, index, &FRAME_TYPE);
   check_open(L, pass->background_texture, "texture");

@@ -94,9 +94,9 @@ static int new_shader_instance(lua_State *L) {
 static int apply_program(lua_State *L) {
   Frame *frame = check_object(L, 1, &FRAME_TYPE);
   Error error = error_for(L);
-  if (image_apply(check_object(L, 2, &PROGRAM_TYPE), &frame->image, &error)) return 0;
-  lua_pushstring(L, error.message); // it has the shader's file and line already
-  return lua_error(L);
+  if (!image_apply(check_object(L, 2, &PROGRAM_TYPE), &frame->image, &error))
+    raise_bare_error(L, &error); // it has the shader's file and line already
+  return 0;
 }
 
 typedef bool GridRunner(const Program *program, Grid grid, void *results, Error *error);

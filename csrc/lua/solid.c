@@ -3,7 +3,6 @@
 
 #include "implicit/contour.h"
 #include "lua/accessors.h"
-#include "lua/mesh.h"
 #include "lua/program.h"
 #include "lua/values.h"
 

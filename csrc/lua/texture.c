@@ -2,6 +2,7 @@
 #include "lua/texture.h"
 
 #include "base/memory.h"
+#include "lua/accessors.h"
 #include "lua/values.h"
 
 static const char *const FILTER_NAMES[] = {"nearest", "bilinear",    "bicubic", "trilinear",
@@ -28,18 +29,6 @@ static void get_wrap(lua_State *L, const Access *access) {
   }
 }
 
-// Assigns a plain value through the option parser, for its checks and messages.
-static void parse_as(lua_State *L, const Access *access, int value, Field field, void *result) {
-  field.name = access->field->name;
-  assign_field(L, &(Access){&field, result, 0, access->what}, value);
-}
-
-static int parse_choice(lua_State *L, const Access *access, int value, const char *const *names) {
-  int choice = 0;
-  parse_as(L, access, value, (Field){.kind = FIELD_CHOICE, .names = names}, &choice);
-  return choice;
-}
-
 static void set_wrap(lua_State *L, const Access *access, int value) {
   Wrap wrap[2];
   for (int axis = 0; axis < 2; axis++) {
@@ -48,7 +37,7 @@ static void set_wrap(lua_State *L, const Access *access, int value) {
     } else {
       lua_pushvalue(L, value);
     }
-    wrap[axis] = (Wrap)parse_choice(L, access, -1, WRAP_NAMES);
+    assign_as(L, access, -1, FIELD_CHOICE, &wrap[axis]);
     lua_pop(L, 1);
   }
   Texture *texture = access->target;
@@ -63,7 +52,7 @@ static void get_filter(lua_State *L, const Access *access) {
 
 static void set_filter(lua_State *L, const Access *access, int value) {
   Texture *texture = access->target;
-  texture->filter = (TextureFilter)parse_choice(L, access, value, FILTER_NAMES);
+  assign_as(L, access, value, FIELD_CHOICE, &texture->filter);
   texture_changed(texture);
 }
 
@@ -73,8 +62,7 @@ static void get_anisotropy(lua_State *L, const Access *access) {
 
 static void set_anisotropy(lua_State *L, const Access *access, int value) {
   Texture *texture = access->target;
-  Field integer = {.kind = FIELD_INTEGER, .low = 1, .high = MAX_ANISOTROPY};
-  parse_as(L, access, value, integer, &texture->anisotropy);
+  assign_as(L, access, value, FIELD_INTEGER, &texture->anisotropy);
   texture_changed(texture);
 }
 
@@ -84,7 +72,7 @@ static void get_srgb(lua_State *L, const Access *access) {
 
 static void set_srgb(lua_State *L, const Access *access, int value) {
   Texture *texture = access->target;
-  parse_as(L, access, value, (Field){.kind = FIELD_BOOLEAN}, &texture->image.srgb);
+  assign_as(L, access, value, FIELD_BOOLEAN, &texture->image.srgb);
   texture->srgb_assumed = false;
   texture_changed(texture);
 }
@@ -95,7 +83,8 @@ static void get_mapping(lua_State *L, const Access *access) {
 
 static void set_mapping(lua_State *L, const Access *access, int value) {
   Texture *texture = access->target;
-  Mapping mapping = (Mapping)parse_choice(L, access, value, MAPPING_NAMES);
+  Mapping mapping = texture->mapping;
+  assign_as(L, access, value, FIELD_CHOICE, &mapping);
   if ((mapping == MAPPING_CUBE) != (texture->mapping == MAPPING_CUBE))
     raise_message(L, "%s: 'mapping' is \"cube\" for what rast.texture.cube makes, and only that",
                   access->what);
@@ -111,12 +100,17 @@ static void get_has_alpha(lua_State *L, const Access *access) {
   lua_pushboolean(L, ((const Texture *)access->target)->has_alpha);
 }
 
-#define OPTION(key)                                                                                \
-  { .name = #key, .kind = FIELD_CUSTOM, .get = get_##key, .set = set_##key }
+#define OPTION(key) .name = #key, .kind = FIELD_CUSTOM, .get = get_##key, .set = set_##key
 #define READ_ONLY(key)                                                                             \
   { .name = #key, .kind = FIELD_CUSTOM, .get = get_##key, .fixed = true }
-#define SAMPLING_OPTIONS                                                                           \
-  OPTION(filter), OPTION(anisotropy), OPTION(wrap), OPTION(srgb), OPTION(mapping)
+// clang-format off
+#define SAMPLING_OPTIONS                                    \
+  {OPTION(filter), .names = FILTER_NAMES},                  \
+  {OPTION(anisotropy), .low = 1, .high = MAX_ANISOTROPY},   \
+  {OPTION(wrap), .names = WRAP_NAMES},                      \
+  {OPTION(srgb)},                                           \
+  {OPTION(mapping), .names = MAPPING_NAMES}
+// clang-format on
 
 static const Field FIELDS[] = {
     READ_ONLY(width), READ_ONLY(height), READ_ONLY(has_alpha), SAMPLING_OPTIONS, {0}};

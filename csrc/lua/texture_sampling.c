@@ -79,10 +79,6 @@ static int displace(lua_State *L) {
 
 void open_texture_sampling(lua_State *L) {
   static const luaL_Reg methods[] = {{"sample", sample}, {"reflection", reflection}, {NULL, NULL}};
-  push_methods(L, &TEXTURE_TYPE);
-  luaL_setfuncs(L, methods, 0);
-  push_methods(L, &MESH_TYPE);
-  lua_pushcfunction(L, displace);
-  lua_setfield(L, -2, "displace");
-  lua_pop(L, 2);
+  add_methods(L, &TEXTURE_TYPE, methods);
+  add_methods(L, &MESH_TYPE, (luaL_Reg[]){{"displace", displace}, {NULL, NULL}});
 }

@@ -163,7 +163,5 @@ void open_texture_signals(lua_State *L) {
       {"mipmap", mipmap},   {"resize", resize},     {"blur", blur}, {"convolve", convolve},
       {"lowpass", lowpass}, {"highpass", highpass}, {"fft", fft},   {NULL, NULL}};
   register_type(L, &SPECTRUM_TYPE);
-  push_methods(L, &TEXTURE_TYPE);
-  luaL_setfuncs(L, methods, 0);
-  lua_pop(L, 1);
+  add_methods(L, &TEXTURE_TYPE, methods);
 }

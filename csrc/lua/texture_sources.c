@@ -36,11 +36,7 @@ static PixelFormat check_format(lua_State *L) {
 static void run_fill(lua_State *L, const Image *image) {
   if (!lua_isfunction(L, -1))
     raise_message(L, "texture: 'fill' must be a function, got %s", describe_value(L, -1));
-  lua_getglobal(L, "require");
-  lua_pushliteral(L, "rast.shader");
-  lua_call(L, 1, 1);
-  lua_getfield(L, -1, "fill");
-  lua_replace(L, -2);
+  push_lua_function(L, "rast.shader", "fill");
   lua_insert(L, -2);
   lua_pushinteger(L, image->width);
   lua_pushinteger(L, image->height);
@@ -200,16 +196,10 @@ static int decode_textures(lua_State *L) {
   return 1;
 }
 
-static void release_bytes(void *bytes) { release(((Bytes *)bytes)->data); }
-
-static const Type BYTES_TYPE = {
-    .name = "bytes", .size = sizeof(Bytes), .release = release_bytes, .closable = true};
-
 // A frame and a texture both start with their Image.
 static int encode_png(lua_State *L) {
   lua_settop(L, 1);
-  Bytes *png = new_object(L, &BYTES_TYPE);
-  lua_toclose(L, -1);
+  Bytes *png = push_temporary(L, &BYTES_TYPE);
   const Image *image = test_object(L, 1, &FRAME_TYPE);
   if (!image) image = check_object(L, 1, &TEXTURE_TYPE);
   Error error = error_for(L);
@@ -222,7 +212,6 @@ void open_texture_sources(lua_State *L) {
   static const luaL_Reg members[] = {{"load", load}, {"cube", cube}, {NULL, NULL}};
   static const luaL_Reg internal[] = {
       {"decode_textures", decode_textures}, {"encode_png", encode_png}, {NULL, NULL}};
-  register_type(L, &BYTES_TYPE);
   add_family(L, "texture", new_texture, members);
   add_internal_functions(L, internal);
 }

@@ -122,19 +122,20 @@ static _Noreturn void raise_bad_argument(lua_State *L, int index, const char *ex
   abort();
 }
 
-static Vector check_vector(lua_State *L, int index, int size, const char *expected) {
-  Vector vector;
-  if (!to_vector(L, index, &vector) || vector.size != size) raise_bad_argument(L, index, expected);
-  return vector;
+Vector check_vector_of(lua_State *L, int index, int size) {
+  static const char *const names[] = {"vector", NULL, "vec2", "vec3", "vec4"};
+  Vector vector = {0};
+  if (to_vector(L, index, &vector) && (size == 0 || vector.size == size)) return vector;
+  raise_bad_argument(L, index, names[size]);
 }
 
 Vec3 check_vec3(lua_State *L, int index) {
-  Vector v = check_vector(L, index, 3, "vec3");
+  Vector v = check_vector_of(L, index, 3);
   return (Vec3){v.at[0], v.at[1], v.at[2]};
 }
 
 Vec4 check_vec4(lua_State *L, int index) {
-  Vector v = check_vector(L, index, 4, "vec4");
+  Vector v = check_vector_of(L, index, 4);
   return (Vec4){v.at[0], v.at[1], v.at[2], v.at[3]};
 }
 
@@ -174,4 +175,9 @@ void push_color(lua_State *L, Color c) { push_vector(L, (Vector){4, {c.r, c.g, c
 void push_mat4(lua_State *L, const Mat4 *matrix) {
   Mat4 copy = *matrix;
   *(Mat4 *)new_object(L, &MAT4_TYPE) = copy;
+}
+
+void set_integer(lua_State *L, const char *key, lua_Integer value) {
+  lua_pushinteger(L, value);
+  lua_setfield(L, -2, key);
 }

@@ -21,6 +21,8 @@ bool to_finite_vec3(lua_State *L, int index, Vec3 *vector);
 bool to_finite_mat4(lua_State *L, int index, Mat4 *matrix);
 bool to_color(lua_State *L, int index, Color *color);
 
+// `size` is 2 to 4, or 0 for any.
+Vector check_vector_of(lua_State *L, int index, int size);
 Vec3 check_vec3(lua_State *L, int index);
 Vec4 check_vec4(lua_State *L, int index);
 Mat4 check_mat4(lua_State *L, int index);
@@ -34,6 +36,9 @@ void push_vec3(lua_State *L, Vec3 vector);
 void push_vec4(lua_State *L, Vec4 vector);
 void push_color(lua_State *L, Color color); // as a linear vec4
 void push_mat4(lua_State *L, const Mat4 *matrix);
+
+// Sets a field of the table on top of the stack.
+void set_integer(lua_State *L, const char *key, lua_Integer value);
 
 // Pushes and returns a few words on a value, for a message.
 const char *describe_value(lua_State *L, int index);

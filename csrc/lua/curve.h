@@ -1,6 +1,0 @@
-// The curve type, rast.curve and rast.mesh.bezier_surface.
-#pragma once
-
-#include "lua/object.h"
-
-void open_curves(lua_State *L);
