@@ -1,8 +1,9 @@
 #include "base/pool.h"
 
+#include "base/thread.h"
+
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <time.h>
@@ -94,15 +95,10 @@ static void forget_threads(void) {
 
 static void watch_forks(void) { pthread_atfork(NULL, NULL, forget_threads); }
 
-// Workers block signals, which belong to the host. If one cannot start, the others do its share.
+// If one cannot start, the others do its share.
 static void start_workers(int count) {
-  if (pool.started >= count) return;
-  sigset_t all, previous;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
-  while (pool.started < count && !pthread_create(&pool.threads[pool.started], NULL, work, NULL))
+  while (pool.started < count && start_thread(&pool.threads[pool.started], work, NULL))
     pool.started++;
-  pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 void parallel_workers(WorkerTask *task, void *context, size_t count, int workers) {

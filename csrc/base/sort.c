@@ -2,9 +2,16 @@
 
 #include "base/pool.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, MAX_PARTS = 16, MIN_GRAIN = 1 << 14 };
+enum {
+  DIGIT_BITS = 8,
+  DIGITS = 1 << DIGIT_BITS,
+  MAX_PARTS = 16,
+  MIN_GRAIN = 1 << 14,
+  FEW_KEYS = 24
+};
 
 typedef struct Round {
   const uint64_t *from;
@@ -54,4 +61,22 @@ uint64_t *sort_keyed(uint64_t *items, uint64_t *spare, size_t count, int key_bit
     items = round.to;
   }
   return items;
+}
+
+static int compare_keys(const void *a, const void *b) {
+  uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+  return (first > second) - (first < second);
+}
+
+void sort_keys(uint64_t *keys, size_t count) {
+  if (count > FEW_KEYS) {
+    qsort(keys, count, sizeof *keys, compare_keys);
+    return;
+  }
+  for (size_t i = 1; i < count; i++) {
+    uint64_t key = keys[i];
+    size_t at = i;
+    for (; at > 0 && keys[at - 1] > key; at--) keys[at] = keys[at - 1];
+    keys[at] = key;
+  }
 }

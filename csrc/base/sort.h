@@ -1,4 +1,4 @@
-// A stable, parallel radix sort of 64-bit items.
+// Sorting 64-bit items.
 #pragma once
 
 #include <stddef.h>
@@ -15,6 +15,9 @@ static inline uint32_t float_key(float number) {
   return view.bits >> 31 ? ~view.bits : view.bits | 1U << 31;
 }
 
-// Sorts keyed() items whose keys are below 2^key_bits. `spare` is as large as `items`; the result
-// is in the one that is returned.
+// A stable, parallel radix sort of keyed() items whose keys are below 2^key_bits. `spare` is as
+// large as `items`; the result is in the one that is returned.
 uint64_t *sort_keyed(uint64_t *items, uint64_t *spare, size_t count, int key_bits);
+
+// By all 64 bits, in place and on one thread. Quick for a handful, and n log n for many.
+void sort_keys(uint64_t *keys, size_t count);

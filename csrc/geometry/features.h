@@ -2,6 +2,7 @@
 #pragma once
 
 #include "geometry/stitch.h"
+#include "mesh/fans.h"
 
 // Marks the sides across which one attribute jumps, and returns how many of them are whole seams.
 uint32_t mark_seams(const Stitched *stitched, AttributeName name, uint8_t *marks);
@@ -17,11 +18,6 @@ bool mark_creases(Stitched *stitched, double angle, Error *error);
 // divides, and returns how many there are. Wedges are in the order of their first corners.
 uint32_t find_wedges(const Mesh *mesh, const EdgeTable *edges, const uint8_t *marks, int mask,
                      uint32_t *wedges);
-
-static inline const float *value_at_corner(const Mesh *mesh, AttributeName name, uint32_t corner) {
-  return mesh->attributes[name].values +
-         (size_t)attribute_index(mesh, name, corner) * (size_t)attribute_width(name);
-}
 
 static inline bool has_attributes(const Mesh *mesh) {
   for (int name = 0; name < ATTRIBUTE_COUNT; name++)

@@ -130,3 +130,15 @@ Color image_get(const Image *image, int x, int y) {
 void image_set(Image *image, int x, int y, Color color) {
   image_from_colors(image, (size_t)y * (size_t)image->width + (size_t)x, 1, &color);
 }
+
+bool rgba8_is_opaque(const uint8_t *pixels, size_t count) {
+  enum { BLOCK = 32 }; // a fixed length, which compilers turn into vector code
+  uint8_t common[BLOCK];
+  memset(common, UINT8_MAX, BLOCK);
+  size_t at = 0;
+  for (; at + BLOCK <= 4 * count; at += BLOCK)
+    for (size_t k = 0; k < BLOCK; k++) common[k] &= pixels[at + k];
+  for (; at < 4 * count; at += 4) common[3] &= pixels[at + 3];
+  for (size_t k = 7; k < BLOCK; k += 4) common[3] &= common[k];
+  return common[3] == UINT8_MAX;
+}

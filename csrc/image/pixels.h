@@ -1,4 +1,4 @@
-// The conversions between pixel formats that image.c and the sampler's storage share.
+// Work on runs of pixels, outside any Image.
 #pragma once
 
 #include "base/simd.h"
@@ -9,5 +9,7 @@
 
 // The linear value of each 8-bit code.
 const float *byte_values(bool srgb);
+
+bool rgba8_is_opaque(const uint8_t *pixels, size_t count);
 
 WIDE_DECLARE(void, encode_colors, const Color *colors, size_t count, bool srgb, uint8_t *rgba8);

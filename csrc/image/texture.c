@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/pool.h"
+#include "image/pixels.h"
 
 #include <stdatomic.h>
 
@@ -20,18 +21,13 @@ static inline float alpha_at(const Image *image, size_t index) {
   return (float)((const uint8_t *)image->pixels)[4 * index + 3] / UINT8_MAX;
 }
 
-static bool is_opaque_rgba8(const Image *image, size_t begin, size_t end) {
-  const uint8_t *bytes = image->pixels;
-  unsigned common = UINT8_MAX;
-  for (size_t i = begin; i < end; i++) common &= bytes[4 * i + 3];
-  return common == UINT8_MAX;
-}
-
 static void count_alphas(void *context, size_t begin, size_t end) {
   Census *census = context;
-  if (census->image->format == PIXELS_RGBA8 && is_opaque_rgba8(census->image, begin, end)) return;
+  const Image *image = census->image;
+  if (image->format == PIXELS_RGBA8 && rgba8_is_opaque(pixel_address(image, begin), end - begin))
+    return;
   size_t count = 0;
-  for (size_t i = begin; i < end; i++) count += alpha_at(census->image, i) < 1;
+  for (size_t i = begin; i < end; i++) count += alpha_at(image, i) < 1;
   census->with_alpha += count;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "lua/types.h"
+#include "lua/values.h"
 #include "shader/instructions.h"
 
 static void release_program(void *program) { program_free(program); }

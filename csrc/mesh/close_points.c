@@ -1,6 +1,7 @@
 // Finding the points that coincide, exactly or within a distance.
 #include "mesh/weld.h"
 
+#include "base/hash_table.h"
 #include "base/memory.h"
 #include "base/pool.h"
 
@@ -10,12 +11,6 @@
 enum { AHEAD = 48, RUN = 512 * AHEAD, RUNS = 32, POLL = 1 << 16 };
 
 #define NONE UINT32_MAX
-
-static size_t table_size_for(size_t entries) {
-  size_t size = 64;
-  while (size < 2 * entries) size *= 2;
-  return size;
-}
 
 // Points are compared by their bits, so that even a NaN is found again.
 static inline uint32_t *find_entry(const Welder *welder, const float *point, uint32_t hash) {

@@ -1,5 +1,6 @@
 // Around a position, faces that share a smooth edge form a run, and each run has one normal.
 #include "base/pool.h"
+#include "base/sort.h"
 #include "mesh/facets.h"
 #include "mesh/fans.h"
 

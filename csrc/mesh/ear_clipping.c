@@ -4,8 +4,8 @@
 #include "mesh/ear_clipping.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "math/vector.h"
-#include "mesh/fans.h"
 
 enum { LEAF = 8, MAX_SWEEPS = 16, STEPS_PER_CORNER = 4096, POLL = 1024 };
 

@@ -4,10 +4,10 @@
 
 #include "base/memory.h"
 #include "base/pool.h"
+#include "base/sort.h"
 #include "mesh/starts.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 
 enum { GRAIN = 4096, SHORT_CHAIN = 32, FETCHED_CHAINS = 64, FETCHED_LINKS = 12 };
 
@@ -45,11 +45,6 @@ static void chain_sides(void *context, size_t begin, size_t end) {
       if (table.face_of) table.face_of[corner] = face;
     }
   }
-}
-
-static int compare_sides(const void *a, const void *b) {
-  Side left = *(const Side *)a, right = *(const Side *)b;
-  return (left > right) - (left < right);
 }
 
 // Returns the chain's length, and stores as much of it as fits.
@@ -113,7 +108,7 @@ static uint32_t match_long_chain(Builder *builder, uint32_t position, size_t cou
     return edge;
   }
   read_chain(builder, position, sides, count);
-  qsort(sides, count, sizeof *sides, compare_sides);
+  sort_keys(sides, count);
   edge = match_sides(builder->table, sides, count, edge);
   release(sides);
   return edge;

@@ -1,8 +1,8 @@
 #include "mesh/fans.h"
 
 #include "base/pool.h"
+#include "base/sort.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { SMALL_FAN = 24, GRAIN = 4096 };
@@ -24,24 +24,6 @@ bool fans_build(const Mesh *mesh, const uint8_t *wanted, Scratch *scratch, Fans 
         slots[starts[corners[corner] + 1]++] = (FanCorner){corner, face};
   *fans = (Fans){starts, slots, slot_count};
   return true;
-}
-
-static int compare_keys(const void *a, const void *b) {
-  uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-  return (first > second) - (first < second);
-}
-
-void sort_keys(uint64_t *keys, size_t count) {
-  if (count > SMALL_FAN) {
-    qsort(keys, count, sizeof *keys, compare_keys);
-    return;
-  }
-  for (size_t i = 1; i < count; i++) {
-    uint64_t key = keys[i];
-    size_t at = i;
-    for (; at > 0 && keys[at - 1] > key; at--) keys[at] = keys[at - 1];
-    keys[at] = key;
-  }
 }
 
 void find_equal_values(const float *values, int width, uint32_t count, uint64_t *keys,

@@ -30,8 +30,10 @@ bool attribute_from_corners(const Mesh *mesh, const float *values, const uint32_
 // Gives an attribute one value a position if its indices make no seam. False if memory runs out.
 bool drop_needless_indices(Mesh *mesh, AttributeName name);
 
-// Quick for the handful of keys that a fan has, and n log n for a huge one.
-void sort_keys(uint64_t *keys, size_t count);
+static inline const float *value_at_corner(const Mesh *mesh, AttributeName name, uint32_t corner) {
+  return mesh->attributes[name].values +
+         (size_t)attribute_index(mesh, name, corner) * (size_t)attribute_width(name);
+}
 
 // Of floats' values, so the two zeros hash alike.
 static inline uint32_t hash_floats(const float *values, int count) {

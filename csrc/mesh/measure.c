@@ -35,7 +35,7 @@ bool mesh_measure(const Mesh *mesh, double *area, double *volume, Error *error) 
     measuring.triangles = cut = allocate(count, 3 * sizeof *cut);
     if (!cut || !mesh_triangle_positions(mesh, cut, error)) {
       release(cut);
-      return out_of_memory(error);
+      return may_continue(error) && out_of_memory(error);
     }
   }
   parallel_ranges(measure_range, &measuring, count, measuring.grain);

@@ -1,5 +1,6 @@
 #include "mesh/seams.h"
 
+#include "base/hash_table.h"
 #include "base/memory.h"
 
 #include <string.h>
@@ -47,8 +48,7 @@ static size_t claim_positions(Splitting *splitting) {
 }
 
 static bool add_vertices(Splitting *splitting, size_t left, Scratch *scratch) {
-  size_t size = 1;
-  while (size < 2 * left) size *= 2;
+  size_t size = table_size_for(left);
   uint32_t *table = scratch_take(scratch, size, sizeof *table);
   if (!table) return false;
   memset(table, 0xFF, size * sizeof *table);

@@ -16,21 +16,16 @@ typedef struct Framing {
   float *tangents;
 } Framing;
 
-static const float *value_at(const Mesh *mesh, AttributeName name, uint32_t corner) {
-  size_t index = attribute_index(mesh, name, corner);
-  return mesh->attributes[name].values + index * attribute_width(name);
-}
-
 static void measure_face(const Mesh *mesh, uint32_t face, float *out) {
   uint32_t first = face_start(mesh, face), end = face_start(mesh, face + 1);
   Vec3 base = mesh_position(mesh, mesh->corners[first]), along_u = {0, 0, 0}, along_v = {0, 0, 0};
-  const float *uv = value_at(mesh, ATTRIBUTE_UV, first);
+  const float *uv = value_at_corner(mesh, ATTRIBUTE_UV, first);
   double uv_area = 0;
   for (uint32_t corner = first + 1; corner + 1 < end; corner++) {
     Vec3 a = vec3_sub(mesh_position(mesh, mesh->corners[corner]), base);
     Vec3 b = vec3_sub(mesh_position(mesh, mesh->corners[corner + 1]), base);
-    const float *uv_a = value_at(mesh, ATTRIBUTE_UV, corner);
-    const float *uv_b = value_at(mesh, ATTRIBUTE_UV, corner + 1);
+    const float *uv_a = value_at_corner(mesh, ATTRIBUTE_UV, corner);
+    const float *uv_b = value_at_corner(mesh, ATTRIBUTE_UV, corner + 1);
     double au = (double)uv_a[0] - uv[0], av = (double)uv_a[1] - uv[1];
     double bu = (double)uv_b[0] - uv[0], bv = (double)uv_b[1] - uv[1];
     along_u = vec3_add(along_u, vec3_sub(vec3_scale(a, bv), vec3_scale(b, av)));
@@ -59,8 +54,8 @@ static Vec3 perpendicular_part(Vec3 tangent, Vec3 normal) {
 static void describe_slot(const Framing *framing, size_t slot) {
   FanCorner at = framing->fans.slots[slot];
   const float *face = framing->face_tangents + 6 * (size_t)at.face;
-  const float *uv = value_at(framing->mesh, ATTRIBUTE_UV, at.corner);
-  Vec3 normal = vec3_from_floats(value_at(framing->mesh, ATTRIBUTE_NORMAL, at.corner));
+  const float *uv = value_at_corner(framing->mesh, ATTRIBUTE_UV, at.corner);
+  Vec3 normal = vec3_from_floats(value_at_corner(framing->mesh, ATTRIBUTE_NORMAL, at.corner));
   Vec3 along_u = vec3_from_floats(face);
   float *traits = framing->traits + TRAITS * slot;
   vec3_to_floats(normal, traits);

@@ -2,10 +2,10 @@
 
 #include "base/memory.h"
 #include "base/pool.h"
+#include "base/thread.h"
 #include "movie/process.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <time.h>
@@ -118,16 +118,12 @@ static int writers_wanted(const Movie *movie, const Image *frame) {
   return affordable < (size_t)threads ? (int)affordable : threads;
 }
 
-// Signals belong to the host, and with SIGPIPE blocked a broken pipe is an ordinary error.
+// They block SIGPIPE, so a broken pipe is an ordinary error.
 static bool start_writers(Movie *movie, int count, Error *error) {
-  sigset_t all, previous;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
   movie->slot_count = count + 1;
   while (movie->writer_count < count &&
-         !pthread_create(&movie->writers[movie->writer_count], NULL, run_writer, movie))
+         start_thread(&movie->writers[movie->writer_count], run_writer, movie))
     movie->writer_count++;
-  pthread_sigmask(SIG_SETMASK, &previous, NULL);
   return movie->writer_count > 0 || FAIL(error, "cannot start a thread");
 }
 

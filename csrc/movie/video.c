@@ -1,5 +1,6 @@
 // GIF, MP4 and WebM: raw frames piped to ffmpeg, which writes the output's temporary file.
 #include "base/memory.h"
+#include "image/pixels.h"
 #include "movie/encoder.h"
 #include "movie/nv12.h"
 #include "movie/process.h"
@@ -55,18 +56,6 @@ static bool start_ffmpeg(Encoding *encoding, const Image *frame, Error *error) {
   return encoding->ffmpeg != NULL;
 }
 
-static bool is_opaque(const uint8_t *pixels, size_t count) {
-  enum { BLOCK = 32 }; // a fixed length, which compilers turn into vector code
-  uint8_t common[BLOCK];
-  memset(common, UINT8_MAX, BLOCK);
-  size_t at = 0;
-  for (; at + BLOCK <= 4 * count; at += BLOCK)
-    for (size_t k = 0; k < BLOCK; k++) common[k] &= pixels[at + k];
-  for (; at < 4 * count; at += 4) common[3] &= pixels[at + 3];
-  for (size_t k = 7; k < BLOCK; k += 4) common[3] &= common[k];
-  return common[3] == UINT8_MAX;
-}
-
 // Dropping straight alpha would show edges at full strength.
 static void lay_over_black(Image *run) {
   uint8_t *pixel = run->pixels;
@@ -84,13 +73,13 @@ static void lay_over_black(Image *run) {
 static void read_row(const Encoding *encoding, const Image *frame, int y, uint8_t *pixels) {
   size_t width = (size_t)frame->width;
   image_to_rgba8(frame, (size_t)y * width, width, pixels);
-  if (!encoding->keeps_alpha && !is_opaque(pixels, width))
+  if (!encoding->keeps_alpha && !rgba8_is_opaque(pixels, width))
     lay_over_black(&(Image){frame->width, 1, PIXELS_RGBA8, frame->srgb, pixels});
 }
 
 static bool has_transparency(const Image *frame, uint8_t *pixels) {
   image_to_rgba8(frame, 0, pixel_count(frame), pixels);
-  return !is_opaque(pixels, pixel_count(frame));
+  return !rgba8_is_opaque(pixels, pixel_count(frame));
 }
 
 // Each of these two fills `converted` and returns how much of it to send.

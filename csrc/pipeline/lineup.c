@@ -1,5 +1,6 @@
 #include "pipeline/lineup.h"
 
+#include "base/hash_table.h"
 #include "base/pool.h"
 #include "mesh/normals.h"
 #include "pipeline/deform.h"
@@ -12,8 +13,7 @@
 enum { INSTANCES_A_TASK = 256 };
 
 static bool clear_table(Lineup *lineup, size_t entries) {
-  size_t size = 16;
-  while (size < 2 * entries) size *= 2;
+  size_t size = table_size_for(entries);
   if (!RESERVE(lineup->table, size)) return false;
   memset(lineup->table, 0, size * sizeof *lineup->table);
   lineup->table_mask = size - 1;

@@ -127,8 +127,7 @@ static size_t first_pixel(const Rendering *rendering) {
 
 static Target target_for(const Rendering *rendering) {
   const Image *image = &rendering->frame->image;
-  size_t size = image->format == PIXELS_FLOAT ? sizeof(Color) : 4;
-  return (Target){(char *)image->pixels + first_pixel(rendering) * size, image->width,
+  return (Target){pixel_address(image, first_pixel(rendering)), image->width,
                   .format = image->format, .srgb = image->srgb,
                   .clamped = image->format == PIXELS_RGBA8};
 }

@@ -53,11 +53,6 @@ static Extent scan_vertices(const Mesh *mesh, const Mat4 *matrix) {
   return extent;
 }
 
-static bool is_affine(const Mat4 *matrix) {
-  const double *last = matrix->m[3];
-  return last[0] == 0 && last[1] == 0 && last[2] == 0 && last[3] == 1;
-}
-
 // Such a matrix takes a tight box to a tight box.
 static bool keeps_axes(const Mat4 *matrix) {
   for (int row = 0; row < 3; row++)
@@ -80,7 +75,8 @@ Box subject_box(Subject subject, const Mat4 *space) {
     Mat4 matrix = mat4_multiply(space, &draw->matrix);
     Box box = box_transform(draw->mesh->bounds, &matrix);
     if (encloses(whole, box)) continue;
-    if (is_affine(&matrix) && !keeps_axes(&matrix)) box = scan_vertices(draw->mesh, &matrix).box;
+    if (mat4_is_affine(&matrix) && !keeps_axes(&matrix))
+      box = scan_vertices(draw->mesh, &matrix).box;
     whole = box_union(whole, box);
   }
   return whole;
@@ -93,8 +89,8 @@ double subject_radius(Subject subject, Vec3 center) {
     if (!subject_includes(subject, draw) || box_is_empty(draw->mesh->bounds)) continue;
     Mat4 matrix = mat4_multiply(&space, &draw->matrix);
     Box box = box_transform(draw->mesh->bounds, &matrix);
-    double reach = vec3_length(vec3_max(box.high, vec3_scale(box.low, -1)));
-    if (reach > radius && is_affine(&matrix))
+    double reach = box_reach(box);
+    if (reach > radius && mat4_is_affine(&matrix))
       reach = lesser(reach, scan_vertices(draw->mesh, &matrix).radius);
     radius = larger(radius, reach);
   }

@@ -30,12 +30,6 @@ INLINE void include_block(WideReach *reach, const float *xyz, const Rows *rows) 
   reach->squared_radius = maximum(squares, reach->squared_radius);
 }
 
-INLINE float greatest(Floats values) {
-  float best = values[0];
-  for (int lane = 1; lane < LANES; lane++) best = values[lane] > best ? values[lane] : best;
-  return best;
-}
-
 Reach WIDE(reach_of_points)(const float *xyz, size_t count, const Rows *rows) {
   Floats far = splat(INFINITY);
   WideReach wide = {{far, far, far}, {-far, -far, -far}, splat(0)};
@@ -45,10 +39,10 @@ Reach WIDE(reach_of_points)(const float *xyz, size_t count, const Rows *rows) {
     for (size_t i = 0; i < BLOCK + 2; i++) padded[i] = xyz[i < 3 * count ? i : i % 3];
     include_block(&wide, padded, rows);
   }
-  Reach reach = {.squared_radius = greatest(wide.squared_radius)};
+  Reach reach = {.squared_radius = highest(wide.squared_radius)};
   for (int k = 0; k < 3; k++) {
-    reach.low[k] = -greatest(-wide.low[k]);
-    reach.high[k] = greatest(wide.high[k]);
+    reach.low[k] = lowest(wide.low[k]);
+    reach.high[k] = highest(wide.high[k]);
   }
   return reach;
 }

@@ -58,8 +58,7 @@ INLINE Ray ray_to(const Rays *rays, const Outlook *outlook, DiscPoint point) {
 }
 
 INLINE Floats3 turn(const Obstacle *obstacle, Floats3 v) {
-  const float(*rows)[4] = obstacle->to_local;
-  return (Floats3){dot3(v, splat3(rows[0])), dot3(v, splat3(rows[1])), dot3(v, splat3(rows[2]))};
+  return rows_times(obstacle->to_local, v, false);
 }
 
 INLINE Ray central_ray_in(const Obstacle *obstacle, const Outlook *outlook) {

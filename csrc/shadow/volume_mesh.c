@@ -1,9 +1,12 @@
 #include "shadow/volume_mesh.h"
 
 #include "base/memory.h"
+#include "math/transform.h"
 #include "mesh/operations.h"
 #include "pipeline/drawable.h"
 #include "shadow/shell.h"
+
+#include <stdlib.h>
 
 // Both are shares of the mesh's diagonal. The volume starts a little behind the mesh, so that the
 // two do not fight for depth.
@@ -59,7 +62,7 @@ static void add_faces(const Sweep *sweep) {
   for (const ShellEdge *edge = shell->edges; edge < shell->edges + shell->edge_count; edge++) {
     int weight = silhouette_weight(shell, edge, sweep->light) / (sweep->lit_half ? 2 : 1);
     uint32_t a = edge->ends[weight < 0], b = edge->ends[weight > 0];
-    for (int copy = 0; copy < weight * (weight < 0 ? -1 : 1); copy++) {
+    for (int copy = 0; copy < abs(weight); copy++) {
       add_triangle(volume, b, a, far + a);
       add_triangle(volume, b, far + a, far + b);
     }
@@ -93,8 +96,7 @@ bool mesh_shadow_volume(Mesh *mesh, Vec4 light, double length, Mesh *volume, Err
   const Geometry *geometry = geometry_of(mesh, false, error);
   Shell *shell = geometry ? shell_of(mesh, geometry, error) : NULL;
   if (!shell || !shell_find_edges(shell, error)) return false;
-  Vec3 origin = mesh->origin;
-  Mat4 to_world = {{{1, 0, 0, origin.x}, {0, 1, 0, origin.y}, {0, 0, 1, origin.z}, {0, 0, 0, 1}}};
+  Mat4 to_world = mat4_translation(mesh->origin);
   Mesh whole = {.face_size = 3};
   Sweep sweep = {shell, light_under(&to_world, light),
                  shell->closed && !may_lie_inside(mesh, light), &whole};
