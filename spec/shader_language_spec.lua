@@ -163,6 +163,45 @@ describe("a shader's control flow", function()
   end)
 end)
 
+describe("a shader's loop", function()
+  local conditions = { "a < b", "a < 3", "3 < a", "a <= b", "a <= 3", "3 <= a", "a == b" }
+  table.move({ "a * a + b * b < 25", "a * a + b * b > 25" }, 1, 2, #conditions + 1, conditions)
+  for _, condition in ipairs(conditions) do
+    it("ends when " .. condition .. " holds or fails, NaN included", function()
+      local source = [[return function(x, y)
+        local a, b, n = x / x * x, y * 4, 0
+        while n < 9 and %s (%s) do a, b, n = b - a, a + 1, n + 1 end
+        return %s end]]
+      for _, sense in ipairs { "", "not" } do
+        for _, result in ipairs { "n", "b", "n + b" } do
+          oracle.agrees(assert(load(source:format(sense, condition, result)))())
+        end
+      end
+    end)
+  end
+  agrees("reads a value after computing its successor", function(x, y)
+    local a, b, sum = x + 1, y * 2, 0
+    while a < 9 do
+      local successor = a + 2
+      if successor > 8 + y then return vec3(a, b, sum) end
+      sum, a, b = sum + a * b, successor, a
+    end
+    return vec3(a, b, sum)
+  end)
+  agrees("leaves the value that it starts from alone", function(x, y)
+    local shared, outer, sum = x + 1, x * 2, 0
+    local a = shared
+    while a < 5 do
+      local b = outer
+      while b < a do
+        b, sum = b + 3, sum + y
+      end
+      a = a + 4
+    end
+    return vec3(shared, a, sum)
+  end)
+end)
+
 describe("a shader's functions", function()
   local function divide(a, b) return a // b, a % b end
   local function sum(first, ...) return first + (select("#", ...) > 0 and sum(...) or 0) end

@@ -15,11 +15,16 @@ typedef struct Level {
   Mask live[VECTORS]; // only those of such groups mean anything
 } Level;
 
-// These are written out, so that every address is a constant offset. An instruction's time goes
-// by how many operations the processor must issue, and counting would take a third of them.
+// These are written out, so that every address is a constant offset: an instruction's time goes
+// by how many operations the processor must issue. With four lanes that would be too much code.
+#if LANES >= 8
+#define UNROLL_GROUPS UNROLL
+#else
+#define UNROLL_GROUPS
+#endif
 #define EACH_GROUP(group, groups)                                                                  \
-  _Pragma("GCC unroll 4") for (size_t listed = (groups), group = 0; group < GROUPS;                \
-                               group++) if (__builtin_expect(listed >> group & 1, true))
+  UNROLL_GROUPS for (size_t listed = (groups), group = 0; group < GROUPS;                          \
+                     group++) if (__builtin_expect(listed >> group & 1, true))
 #define EACH_VECTOR(vector, group)                                                                 \
   UNROLL for (size_t nth = 0, vector = (group)*GROUP; nth < GROUP; nth++, vector++)
 

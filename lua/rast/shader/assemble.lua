@@ -258,7 +258,8 @@ local function release_dead(instruction, at, free)
   end
 end
 
--- A result may take the column of an operand that dies, unless they must be `apart`.
+-- A result may take the column of an operand that dies, unless they must be `apart`. One that
+-- `overwrites` another node always takes that node's.
 function Assembler:assign_columns()
   local free, count = {}, 0
   note_last_uses(self.body)

@@ -116,11 +116,22 @@ local function emit_repeat(assembler, node, top, past_test, counter, limit)
   table.move(rest, 1, #rest, #words + 1, words)
 end
 
+-- A column that was computed for this alone is taken over rather than copied.
+local function emit_start(assembler, carried)
+  local first = carried.first
+  if varies(first) and first.code and first.uses == 1 and is_in(first, carried.scope.parent) then
+    carried.overwrites = first
+    assembler:emit { defines = { carried } }
+  else
+    assembler:emit_copy(carried, first)
+  end
+end
+
 local function emit_rounds(assembler, node, done)
   local loop, top, held = node.body, {}, {}
   assembler:emit_tests(node.tests, done)
   for _, carried in ipairs(loop.carried) do
-    assembler:emit_copy(carried, carried.first)
+    emit_start(assembler, carried)
   end
   for _, keep in ipairs(loop.keeps) do
     held[keep] = steady_value(keep, loop)
