@@ -9,22 +9,27 @@
 
 enum { VECTORS = BATCH / LANES, GROUP = 4, GROUPS = VECTORS / GROUP, MAX_OPERANDS = 7 };
 
+_Static_assert(GROUPS % 8 == 0 && GROUPS <= 32, "the groups fill whole bytes of an unsigned");
+
 // The live items of one loop or branch.
 typedef struct Level {
   unsigned groups;    // a bit for each run of GROUP vectors that has any
   Mask live[VECTORS]; // only those of such groups mean anything
 } Level;
 
-// These are written out, so that every address is a constant offset: an instruction's time goes
-// by how many operations the processor must issue. With four lanes that would be too much code.
+// Eight groups are written out, so that every address is a constant offset: an instruction's time
+// goes by how many operations the processor must issue. With four lanes that is too much code.
 #if LANES >= 8
 #define UNROLL_GROUPS UNROLL
 #else
 #define UNROLL_GROUPS
 #endif
+// clang-format off
 #define EACH_GROUP(group, groups)                                                                  \
-  UNROLL_GROUPS for (size_t listed = (groups), group = 0; group < GROUPS;                          \
-                     group++) if (__builtin_expect(listed >> group & 1, true))
+  for (size_t listed = (groups), start = 0; start < GROUPS; start += 8, listed >>= 8)              \
+    UNROLL_GROUPS for (size_t bit = 0, group = start; bit < 8; bit++, group++)                     \
+      if (__builtin_expect(listed >> bit & 1, true))
+// clang-format on
 #define EACH_VECTOR(vector, group)                                                                 \
   UNROLL for (size_t nth = 0, vector = (group)*GROUP; nth < GROUP; nth++, vector++)
 

@@ -2,7 +2,7 @@
 local rast = require "rast"
 
 -- More than one batch, and a last vector that is not full.
-local WIDTH, HEIGHT = 29, 11
+local WIDTH, HEIGHT = 29, 22
 
 local oracle = {}
 
@@ -13,7 +13,7 @@ local function as_color(value)
 end
 
 -- Whole numbers and quarters, which floats hold exactly.
-local function arguments_at(column, row) return column - 14, (row - 5) / 4 end
+local function arguments_at(column, row) return column - 14, (row % 11 - 5) / 4 end
 
 ---A function that draws `fn` with the given uniforms, and returns the picture.
 ---@param fn function
