@@ -36,8 +36,8 @@ SCALAR_INSTRUCTIONS(DEFINE_SCALAR)
   INSTRUCTION(name##_##kinds) {                                                                    \
     float *out = machine->columns[operands[0]];                                                    \
     OPEN_SOURCES(operands + 1, #kinds);                                                            \
-    EACH_GROUP(group, machine->level->groups) {                                                    \
-      EACH_VECTOR(vector, group) {                                                                 \
+    EACH_GROUP(machine->level->groups) {                                                           \
+      EACH_VECTOR {                                                                                \
         FETCH_SOURCES(#kinds, vector *LANES);                                                      \
         store(out + vector * LANES, __VA_ARGS__);                                                  \
       }                                                                                            \

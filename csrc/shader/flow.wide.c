@@ -16,9 +16,9 @@ INLINE void keep_live(float *to, Mask live, Floats values) {
     Level *level = machine->level;                                                                 \
     OPEN_SOURCES(operands, #kinds);                                                                \
     unsigned groups = level->groups;                                                               \
-    EACH_GROUP(group, groups) {                                                                    \
+    EACH_GROUP(groups) {                                                                           \
       Mask staying = mask_from_bits(0);                                                            \
-      EACH_VECTOR(vector, group) {                                                                 \
+      EACH_VECTOR {                                                                                \
         size_t at = vector * LANES;                                                                \
         Mask live = level->live[vector];                                                           \
         FETCH_SOURCES(#kinds, at);                                                                 \
@@ -115,9 +115,11 @@ INLINE void keep(Machine *machine, const uint32_t *operands, const char *kinds) 
   float *out = machine->columns[operands[0]];
   Source from = source(machine, operands + 1, kinds, 0);
   const Level *level = machine->level;
-  EACH_GROUP(group, level->groups) {
-    EACH_VECTOR(vector, group)
-    keep_live(out + vector * LANES, level->live[vector], fetch(from, kinds, 0, vector * LANES));
+  EACH_GROUP(level->groups) {
+    EACH_VECTOR {
+      size_t at = vector * LANES;
+      keep_live(out + at, level->live[vector], fetch(from, kinds, 0, at));
+    }
   }
 }
 

@@ -24,14 +24,16 @@ typedef struct Level {
 #else
 #define UNROLL_GROUPS
 #endif
+
+// Loops that name each live `group`, and each `vector` in it.
 // clang-format off
-#define EACH_GROUP(group, groups)                                                                  \
+#define EACH_GROUP(groups)                                                                  \
   for (size_t listed = (groups), start = 0; start < GROUPS; start += 8, listed >>= 8)              \
     UNROLL_GROUPS for (size_t bit = 0, group = start; bit < 8; bit++, group++)                     \
       if (__builtin_expect(listed >> bit & 1, true))
 // clang-format on
-#define EACH_VECTOR(vector, group)                                                                 \
-  UNROLL for (size_t nth = 0, vector = (group)*GROUP; nth < GROUP; nth++, vector++)
+#define EACH_VECTOR                                                                                \
+  UNROLL for (size_t nth = 0, vector = group * GROUP; nth < GROUP; nth++, vector++)
 
 INLINE bool has_live_item(const Level *level, size_t vector) {
   return level->groups >> vector / GROUP & 1 && any(level->live[vector]);
