@@ -148,6 +148,21 @@ describe("OBJ", function()
     end
   end)
 
+  it("smooths across repeated positions, except at a sharp edge", function()
+    local function roof(height)
+      local left = ("v 0 0 0\nv 0 1 0\nv -1 0 %g\n"):format(-height)
+      local right = ("v 0 1 0\nv 0 0 0\nv 1 0 %g\n"):format(-height)
+      return read("obj", left .. right .. "f 1 2 3\nf 4 5 6\n")
+    end
+    local function first(mesh) return rast.vec3(table.unpack(mesh:get "normals", 1, 3)) end
+    local gentle = roof(0.2)
+    assert.equal(6, gentle.vertex_count)
+    near({ 0, 0, 1 }, first(gentle))
+    near({ 0, 0, 1 }, first(gentle:transform(rast.mat4.scale(2))))
+    near(rast.vec3(-0.2, 0, 1):normalize(), first(gentle:with_normals {}))
+    near(rast.vec3(-1, 0, 1):normalize(), first(roof(1)))
+  end)
+
   it("reads lines, points, sRGB colours and normals that are not numbers", function()
     local file = core.read_model("test.obj", "obj", CORNERS .. "l 1/1 2/2 -1\np 3 3 4\n")
     assert.same({ 1, 2, 2, 3 }, file.lines:get "lines")

@@ -114,6 +114,7 @@ static bool finish_mesh(Mesh *mesh, Error *error) {
   for (int name = 0; name < ATTRIBUTE_COUNT; name++)
     if (!drop_needless_indices(mesh, name)) return out_of_memory(error);
   if (mesh->kind != MESH_POINTS && !drop_strays(mesh, error)) return false;
+  mesh->smooths_twins = true;
   return mesh_repair_normals(mesh, error);
 }
 

@@ -250,7 +250,8 @@ bool surface_export(const Surface *surface, const Mesh *source, Mesh *result, Er
       .corner_count = 3 * surface->triangle_count,
       .face_count = surface->triangle_count,
       .face_size = 3,
-      .normal_rule = source->normal_rule};
+      .normal_rule = source->normal_rule,
+      .smooths_twins = source->smooths_twins};
   uint32_t *renamed = allocate(surface->vertex_count, sizeof *renamed);
   bool enough = renamed && result->corners && export_positions(surface, renamed, result);
   release(renamed);

@@ -101,6 +101,7 @@ bool mesh_extract(const Mesh *mesh, const FaceRange *ranges, size_t count, Extra
   *part = (Mesh){.kind = mesh->kind,
                  .origin = mesh->origin,
                  .normal_rule = mesh->normal_rule,
+                 .smooths_twins = mesh->smooths_twins,
                  .computed_normals = mesh->computed_normals,
                  .computed_tangents = mesh->computed_tangents};
   if (!prepare(extractor, mesh)) return out_of_memory(error);

@@ -105,5 +105,6 @@ bool mesh_merge(Mesh *const *parts, size_t count, Mesh *merged, Error *error) {
   for (size_t i = 0; i < count; i++) merged->computed_normals &= parts[i]->computed_normals;
   for (size_t i = 0; i < count && merged->computed_normals; i++)
     if (parts[i]->normal_rule.chosen) merged->normal_rule = parts[i]->normal_rule;
+  for (size_t i = 0; i < count; i++) merged->smooths_twins |= parts[i]->smooths_twins;
   return true;
 }

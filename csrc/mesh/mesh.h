@@ -74,6 +74,7 @@ typedef struct Mesh {
   MeshCache caches[CACHE_COUNT];
   NormalRule normal_rule;
   bool computed_normals, computed_tangents; // rather than given, so they follow the positions
+  bool smooths_twins; // computed normals take equal positions as one, since files repeat them
 } Mesh;
 
 static inline uint32_t face_start(const Mesh *mesh, uint32_t face) {

@@ -6,11 +6,15 @@
 #include "base/pool.h"
 #include "mesh/facets.h"
 #include "mesh/fans.h"
+#include "mesh/weld.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
 enum { BLOCK = 2048, SAMPLED_FACES = 512 };
+
+// The faces of a larger mesh are too fine for the seams between its patches to show.
+enum { MOST_POSITIONS_WITH_SEAMS = 1 << 15 };
 
 #define DEGREES (M_PI / 180)
 
@@ -172,6 +176,38 @@ bool compute_normals(const Mesh *mesh, NormalRule rule, const uint32_t *groups, 
   return done;
 }
 
+// The normals that the mesh would have with each position moved onto its leader.
+static bool compute_as_welded(const Mesh *mesh, const uint32_t *leaders, Attribute *normals,
+                              Error *error) {
+  Mesh welded = *mesh;
+  welded.corners = allocate(mesh->corner_count, sizeof(uint32_t));
+  if (!welded.corners) return out_of_memory(error);
+  for (uint32_t c = 0; c < mesh->corner_count; c++) welded.corners[c] = leaders[mesh->corners[c]];
+  Attribute shared = {0};
+  bool done =
+      compute_normals(&welded, mesh->normal_rule, NULL, &shared, error) &&
+      attribute_from_corners(mesh, shared.values, shared.indices ? shared.indices : welded.corners,
+                             3, normals, error);
+  attribute_free(&shared);
+  release(welded.corners);
+  return done;
+}
+
+static bool compute_by_own_rule(const Mesh *mesh, Attribute *normals, Error *error) {
+  uint32_t count = mesh->position_count;
+  if (!mesh->smooths_twins || mesh->normal_rule.chosen || count > MOST_POSITIONS_WITH_SEAMS)
+    return compute_normals(mesh, mesh->normal_rule, NULL, normals, error);
+  uint32_t *leaders = allocate(count, sizeof *leaders), first_twin = 0;
+  if (!leaders) return out_of_memory(error);
+  bool done = find_close_points(mesh->positions, count, 0, leaders, error);
+  while (done && first_twin < count && leaders[first_twin] == first_twin) first_twin++;
+  if (done)
+    done = first_twin < count ? compute_as_welded(mesh, leaders, normals, error)
+                              : compute_normals(mesh, mesh->normal_rule, NULL, normals, error);
+  release(leaders);
+  return done;
+}
+
 static bool lacks_normals(const Mesh *mesh) {
   return mesh->positions && mesh->kind == MESH_POLYGONS &&
          !mesh->attributes[ATTRIBUTE_NORMAL].values;
@@ -179,8 +215,7 @@ static bool lacks_normals(const Mesh *mesh) {
 
 bool mesh_ensure_normals(Mesh *mesh, Error *error) {
   if (!lacks_normals(mesh)) return true;
-  if (!compute_normals(mesh, mesh->normal_rule, NULL, &mesh->attributes[ATTRIBUTE_NORMAL], error))
-    return false;
+  if (!compute_by_own_rule(mesh, &mesh->attributes[ATTRIBUTE_NORMAL], error)) return false;
   mesh->computed_normals = true;
   mesh_drop_caches(mesh);
   return true;
