@@ -296,3 +296,27 @@ describe("a traced solid", function()
     near(0, drawing.coverage(draw(items, camera_at {}, { samples = 4 })))
   end)
 end)
+
+describe("a traced equation", function()
+  it("has its true normals close to where its gradient vanishes", function()
+    local function heart(p)
+      local x, y, z = p:unpack()
+      return (x * x + 2.25 * z * z + y * y - 1) ^ 3 - (x * x + 0.1125 * z * z) * y ^ 3
+    end
+    -- The same surface, with a slope at its waist.
+    local function cube_root(p)
+      local x, y, z = p:unpack()
+      return x * x + 2.25 * z * z + y * y - 1 - (x * x + 0.1125 * z * z) ^ (1 / 3) * y
+    end
+    local function normals(equation)
+      local solid = rast.implicit(equation, { bounds = BOUNDS })
+      return draw({ { sdf = solid } }, nil, { buffers = { "normal" } })
+    end
+    local flat, sloping = normals(heart), normals(cube_root)
+    for x = 25, 54 do
+      for _, y in ipairs { 38, 41 } do
+        near(sloping:normal(x, y), flat:normal(x, y), 0.03)
+      end
+    end
+  end)
+end)

@@ -19,23 +19,30 @@ INLINE Floats3 direction_of(Floats3 v) {
   return choose3(less(dot3(v, v), splat(2)), v, (Floats3){zero, zero, zero});
 }
 
-// The corners of a tetrahedron take four values where central differences take six.
+// The corners of a tetrahedron take four values where central differences take six, but their
+// error is of the first order. That swamps a gradient near zero, which a distance never has. Any
+// other function gets central differences, over a shorter reach.
 void WIDE(probe_normals)(Probe *probe, const Points *points, const float *reach, int count,
                          Points *normals) {
   static const float corners[4][3] = {{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}};
+  static const float axes[6][3] = {{1, 0, 0},  {-1, 0, 0}, {0, 1, 0},
+                                   {0, -1, 0}, {0, 0, 1},  {0, 0, -1}};
+  const float(*offsets)[3] = probe->solid->is_distance ? corners : axes;
+  int last = probe->solid->is_distance ? 3 : 5;
+  float share = probe->solid->is_distance ? 1 : 0.25F;
   Points moved;
-  for (int k = 0; k < 4; k++) {
-    Floats3 corner = splat3(corners[k]);
+  for (int k = 0; k <= last; k++) {
+    Floats3 offset = splat3(offsets[k]);
     for (int i = 0; i < count; i += LANES) {
       Floats3 point = load_points(points, i);
-      Floats step = maximum(load(reach + i), largest_component(point) * LEAST_REACH);
-      store_points(&moved, i, scale_add3(corner, step, point));
+      Floats step = maximum(load(reach + i) * share, largest_component(point) * LEAST_REACH);
+      store_points(&moved, i, scale_add3(offset, step, point));
     }
     const float *values = WIDE(probe_values)(probe, &moved, count);
     for (int i = 0; i < count; i += LANES) {
-      Floats3 sum = scale3(corner, load(values + i));
+      Floats3 sum = scale3(offset, load(values + i));
       if (k > 0) sum = add3(sum, load_points(normals, i));
-      store_points(normals, i, k < 3 ? sum : direction_of(sum));
+      store_points(normals, i, k < last ? sum : direction_of(sum));
     }
   }
 }
