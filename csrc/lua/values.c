@@ -102,6 +102,23 @@ bool to_color(lua_State *L, int index, Color *color) {
   return true;
 }
 
+// A list that stands for a vector is spelled out, since the fault is usually in its numbers.
+static const char *describe_list(lua_State *L, int index) {
+  lua_Integer count = (lua_Integer)lua_rawlen(L, index);
+  int top = lua_gettop(L);
+  luaL_checkstack(L, 12, NULL);
+  for (int i = 1; i <= count; i++) {
+    lua_pushstring(L, i == 1 ? "{ " : ", ");
+    if (count > 4 || lua_rawgeti(L, index, i) != LUA_TNUMBER) {
+      lua_settop(L, top);
+      return lua_pushfstring(L, "a list of %I", count);
+    }
+  }
+  lua_pushliteral(L, " }");
+  lua_concat(L, lua_gettop(L) - top);
+  return lua_tostring(L, -1);
+}
+
 const char *describe_value(lua_State *L, int index) {
   index = lua_absindex(L, index);
   int kind = lua_type(L, index);
@@ -109,8 +126,7 @@ const char *describe_value(lua_State *L, int index) {
     return lua_pushfstring(L, "\"%s\"", lua_tostring(L, index));
   if (kind == LUA_TNUMBER || kind == LUA_TBOOLEAN || test_object(L, index, &VECTOR_TYPE))
     return luaL_tolstring(L, index, NULL);
-  if (kind == LUA_TTABLE && lua_rawlen(L, index) > 0)
-    return lua_pushfstring(L, "a list of %I", (lua_Integer)lua_rawlen(L, index));
+  if (kind == LUA_TTABLE && lua_rawlen(L, index) > 0) return describe_list(L, index);
   if (kind == LUA_TUSERDATA && luaL_getmetafield(L, index, "__name") == LUA_TSTRING)
     return lua_tostring(L, -1);
   return lua_pushstring(L, luaL_typename(L, index));
