@@ -47,6 +47,16 @@ describe("a shader raises Lua's error for", function()
   raises("for _ = 1, 2, x - x do end", "'for' step is zero")
 end)
 
+describe("a vertex function", function()
+  it("that returns a position instead of assigning it is refused", function()
+    local vertex = load("\nreturn function(v) return v.position * 2 end", "@user.lua")()
+    assert.error_matches(function()
+      local material = rast.material { shader = rast.shader { vertex = vertex } }
+      rast.framebuffer(4, 4):draw { { mesh = rast.mesh.box(1), material = material } }
+    end, "user%.lua:2: a vertex function's result is not used: assign to v%.position")
+  end)
+end)
+
 describe("a shader stops", function()
   raises("while true do end", "does not end")
   raises("while x ~= 0.5 do x = x + 1 end return x", "does not end")

@@ -113,6 +113,13 @@ local function vertex_outputs(context, record, facts)
   return outputs
 end
 
+-- Other shading languages return the position, which here would silently move nothing.
+local function refuse_result(context, fn)
+  local info = debug.getinfo(fn, "S")
+  local advice = "a vertex function's result is not used: assign to v.position"
+  context:refuse("%s:%d: %s", info.short_src, info.linedefined, advice)
+end
+
 local stages = {}
 
 ---@return rast.shader.Compiled compiled whose `facts` list the new `fields`
@@ -120,8 +127,10 @@ function stages.vertex(fn, uniforms)
   local facts = { fields = {}, writes = 0 }
   local compiled = compile(function(context)
     local record = new_record(context, VERTEX_FIELDS)
-    compile.call(context, fn, record, compile.uniforms(uniforms))
-    return vertex_outputs(context, record, facts)
+    local result = compile.call(context, fn, record, compile.uniforms(uniforms))
+    local outputs = vertex_outputs(context, record, facts)
+    if facts.writes == 0 and values.is_vector(result) then refuse_result(context, fn) end
+    return outputs
   end)
   return add_facts(compiled, facts)
 end
