@@ -56,6 +56,30 @@ INLINE void measure_from(Floats depth, const Floats moments[MOMENT_COUNT], Float
   heights[1] = mul_add(moments[FIRST] + heights[0], -depth, moments[SECOND]);
 }
 
+// Weighted sums along a row. The plane's rise is taken off at the end, which costs a texel less.
+typedef struct RowSums {
+  Floats moments[MOMENT_COUNT];
+  Floats rise, rise_squared, rise_by_depth; // each times the share
+} RowSums;
+
+INLINE void add_texel(const Floats moments[MOMENT_COUNT], Floats weight, Floats rise,
+                      RowSums *row) {
+  UNROLL for (Moment m = 0; m < MOMENT_COUNT; m++) row->moments[m] =
+      mul_add(weight, moments[m], row->moments[m]);
+  Floats weighted = weight * rise;
+  row->rise = mul_add(weighted, moments[SHARE], row->rise);
+  row->rise_squared = mul_add(weighted * rise, moments[SHARE], row->rise_squared);
+  row->rise_by_depth = mul_add(weighted, moments[FIRST], row->rise_by_depth);
+}
+
+INLINE void end_row(const RowSums *row, Floats plane, Floats sums[MEAN_COUNT]) {
+  UNROLL for (Moment m = 0; m < MOMENT_COUNT; m++) sums[m] = row->moments[m];
+  Floats over[MOMENT_COUNT] = {sums[SHARE], sums[FIRST] - row->rise,
+                               mul_add(row->rise_by_depth, splat(-2), sums[SECOND]) +
+                                   row->rise_squared};
+  measure_from(plane, over, sums + FIRST_OVER);
+}
+
 // The first `count` weighted means.
 INLINE void average(const Patch *patch, const Disc *disc, Area area, bool disputed, int count,
                     Floats means[MEAN_COUNT]) {
@@ -70,17 +94,19 @@ INLINE void average(const Patch *patch, const Disc *disc, Area area, bool disput
   for (const PatchRow *row = first; row < first + area.rows; row++, y += 1.0F) {
     Floats dy = y - disc->y, peak = mul_add(dy * dy, -disc->fade_y, disc->peak);
     Floats row_plane = mul_add(dy, disc->slope_y, disc->plane);
-    Floats row_total = splat(0), row_sums[MEAN_COUNT] = {0};
+    Floats row_total = splat(0);
+    RowSums along = {0};
     UNROLL for (ptrdiff_t k = 0; k < area.columns; k++) {
-      Floats weight = clamp(peak - fades[k], 0, 1), plane = row_plane + rises[k],
-             values[MEAN_COUNT];
-      UNROLL for (Moment m = 0; m < MOMENT_COUNT; m++) values[m] =
+      Floats weight = clamp(peak - fades[k], 0, 1), moments[MOMENT_COUNT];
+      UNROLL for (Moment m = 0; m < MOMENT_COUNT; m++) moments[m] =
           splat((row->moments[m] + area.left)[k]);
-      if (disputed) judge_texel(row, area.left + (int)k, plane * scale, scale, values);
-      measure_from(plane, values, values + FIRST_OVER);
+      if (disputed)
+        judge_texel(row, area.left + (int)k, (row_plane + rises[k]) * scale, scale, moments);
       row_total += weight;
-      UNROLL for (int m = 0; m < count; m++) row_sums[m] = mul_add(weight, values[m], row_sums[m]);
+      add_texel(moments, weight, rises[k], &along);
     }
+    Floats row_sums[MEAN_COUNT];
+    end_row(&along, row_plane, row_sums);
     total += row_total;
     UNROLL for (int m = 0; m < count; m++) sums[m] += row_sums[m];
   }
