@@ -46,8 +46,8 @@ void WIDE(load_words)(const Tile *tile, const void *from, size_t stride, Ints *b
 
 INLINE void interleave(const Floats planes[4], int count, float *pixels) {
   UNROLL for (int k = 0; k < count; k++) {
-    Ints at = lane_numbers() + k * LANES;
     if (LANES == 16) {
+      Ints at = lane_numbers() + k * LANES;
       store(pixels + (ptrdiff_t)k * LANES,
             lookup64((const float *)planes, at % count * LANES + at / count));
       continue;
