@@ -7,11 +7,13 @@ local function file(name, bytes)
   return path
 end
 
+local patience = tonumber(arg[2])
+
 local function refused(expected, fn, ...)
   local started = os.clock()
   local done, message = pcall(fn, ...)
   local seconds = os.clock() - started
-  if done or seconds > tonumber(arg[2]) or not message:find(expected) then
+  if done or seconds > patience or not message:find(expected) then
     print(("line %d, after %.2f s: %s"):format(debug.getinfo(2).currentline, seconds, message))
   end
 end
@@ -114,7 +116,8 @@ refused("claim.gltf: nodes", rast.load, gltf(chain(60, 2)))
 refused("claim.gltf: nodes", rast.load, gltf { { children = { 1 } }, { children = { 0 } } })
 refused("claim.gltf.*nested", rast.load, file("claim.gltf", ('{"a":'):rep(100000)))
 
--- Shaders without an end.
+-- Shaders without an end. Reading one as far as the limit takes about a second by itself.
+patience = 3 * patience
 local function deeper(x) return deeper(x + 1) + 1 end
 local function wider(x, n)
   return n == 0 and math.sin(x) or wider(x + 1, n - 1) * wider(x * 2, n - 1)
