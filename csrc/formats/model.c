@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/pool.h"
 #include "formats/text.h"
+#include "image/pixels.h"
 #include "image/srgb.h"
 #include "mesh/fans.h"
 #include "mesh/normals.h"
@@ -45,29 +46,22 @@ bool add_label(ModelFile *model, Label label) {
   return true;
 }
 
-typedef struct Linearizing {
-  float *values;
-  float levels[256]; // nearly every colour in a file began as a byte
-} Linearizing;
-
 static void linearize_range(void *context, size_t begin, size_t end) {
-  const Linearizing *linearizing = context;
+  float *values = context;
+  const float *levels = byte_values(true); // nearly every colour in a file began as a byte
   for (size_t i = 4 * begin; i < 4 * end; i++) {
-    float value = linearizing->values[i];
+    float value = values[i];
     value = value > 0 ? (value < 1 ? value : 1) : 0;
     int level = (int)(value * 255 + 0.5F);
     if (i % 4 < 3)
-      value = fabsf(value * 255 - (float)level) < 2e-4F ? linearizing->levels[level]
-                                                        : (float)srgb_to_linear(value);
-    linearizing->values[i] = value;
+      value =
+          fabsf(value * 255 - (float)level) < 2e-4F ? levels[level] : (float)srgb_to_linear(value);
+    values[i] = value;
   }
 }
 
 void linearize_colors(Attribute *colors) {
-  Linearizing linearizing = {.values = colors->values};
-  for (int level = 0; level < 256; level++)
-    linearizing.levels[level] = (float)srgb_to_linear(level / 255.0);
-  parallel_ranges(linearize_range, &linearizing, colors->count, GRAIN);
+  parallel_ranges(linearize_range, colors->values, colors->count, GRAIN);
 }
 
 typedef struct Marking {

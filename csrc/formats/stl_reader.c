@@ -194,7 +194,7 @@ static bool read_text(ModelFile *model, Error *error) {
 
 // A binary header may start with "solid" too, but the count after it is no text.
 static bool is_text(const Bytes *bytes) {
-  if (!strncmp(bytes->data, "\xFF\xFE", 2) || !strncmp(bytes->data, "\xFE\xFF", 2)) return true;
+  if (has_utf16_mark(bytes)) return true;
   return bytes->size < HEADER ? strlen(bytes->data) + 1 >= bytes->size
                               : (unsigned char)bytes->data[HEADER - 1] >= '\t';
 }

@@ -6,9 +6,9 @@
 
 enum { MAX_EXPONENT = 9999 };
 
-const double POWERS_OF_TEN[23] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+const double POWERS_OF_TEN[MAX_POWER + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                             1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                             1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 static bool convert_utf16(Bytes *bytes, const char *name, Error *error) {
   size_t left = bytes->size, room = left / 2 * 3;
@@ -28,9 +28,12 @@ static bool convert_utf16(Bytes *bytes, const char *name, Error *error) {
   return true;
 }
 
+bool has_utf16_mark(const Bytes *bytes) {
+  return !strncmp(bytes->data, "\xFF\xFE", 2) || !strncmp(bytes->data, "\xFE\xFF", 2);
+}
+
 bool decode_text(Bytes *bytes, const char *name, Error *error) {
-  if (!strncmp(bytes->data, "\xFF\xFE", 2) || !strncmp(bytes->data, "\xFE\xFF", 2))
-    return convert_utf16(bytes, name, error);
+  if (has_utf16_mark(bytes)) return convert_utf16(bytes, name, error);
   if (!strncmp(bytes->data, "\xEF\xBB\xBF", 3)) memset(bytes->data, ' ', 3);
   return true;
 }

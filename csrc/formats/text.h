@@ -10,6 +10,7 @@
 
 // Leaves UTF-8 with no byte-order mark. Only a UTF-16 mark makes it convert anything.
 bool decode_text(Bytes *bytes, const char *name, Error *error);
+bool has_utf16_mark(const Bytes *bytes);
 
 size_t line_number(const char *text, const char *at);
 

@@ -1,7 +1,6 @@
 #include "geometry/curve_meshes.h"
 
 #include "base/pool.h"
-#include "geometry/features.h"
 #include "mesh/fans.h"
 #include "mesh/primitives.h"
 
