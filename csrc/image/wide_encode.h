@@ -34,6 +34,6 @@ INLINE Ints encode_rgba8(const Floats rgba[4], bool srgb) {
 
 // `values` is the table of byte_values().
 INLINE void decode_rgba8(Ints pixels, const float *values, Floats rgba[4]) {
-  UNROLL for (int k = 0; k < 3; k++) { rgba[k] = gather(values, pixels >> 8 * k & 255); }
+  UNROLL for (int k = 0; k < 3; k++) rgba[k] = gather(values, pixels >> 8 * k & 255);
   rgba[3] = to_floats((Ints)((Uints)pixels >> 24)) / 255.0F;
 }

@@ -52,7 +52,7 @@ INLINE void interleave(const Floats planes[4], int count, float *pixels) {
             lookup64((const float *)planes, at % count * LANES + at / count));
       continue;
     }
-    UNROLL for (int lane = 0; lane < LANES; lane++) { pixels[lane * count + k] = planes[k][lane]; }
+    UNROLL for (int lane = 0; lane < LANES; lane++) pixels[lane * count + k] = planes[k][lane];
   }
 }
 

@@ -6,11 +6,6 @@
 #include "math/wide_elementary.h"
 #include "math/wide_noise.h"
 
-static double lua_remainder(double a, double b) {
-  double rest = fmod(a, b);
-  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
-}
-
 static uint64_t bits_of(double a) { return fabs(a) < 0x1p63 ? (uint64_t)(int64_t)a : 0; }
 
 static uint64_t shifted_left(uint64_t bits, double places) {

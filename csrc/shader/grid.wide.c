@@ -19,7 +19,7 @@ void WIDE(decode_columns)(const Image *image, size_t first, int count, float rgb
   for (int at = 0; at < count; at += LANES) {
     Floats color[4];
     decode_rgba8(load_ints(pixel_address(image, first + (size_t)at)), values, color);
-    UNROLL for (int k = 0; k < 4; k++) { store(rgba[k] + at, color[k]); }
+    UNROLL for (int k = 0; k < 4; k++) store(rgba[k] + at, color[k]);
   }
 }
 

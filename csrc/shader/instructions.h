@@ -28,7 +28,7 @@ enum {
   X(sub, a - b)                                                                                    \
   X(mul, a *b)                                                                                     \
   X(div, a / b)                                                                                    \
-  X(mod, lua_remainder(a, b))                                                                      \
+  X(mod, floored_modulo(a, b))                                                                     \
   X(pow, pow(a, b))                                                                                \
   X(min, lesser(a, b))                                                                             \
   X(max, larger(a, b))                                                                             \

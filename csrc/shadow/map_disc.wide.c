@@ -64,8 +64,9 @@ typedef struct RowSums {
 
 INLINE void add_texel(const Floats moments[MOMENT_COUNT], Floats weight, Floats rise,
                       RowSums *row) {
-  UNROLL for (Moment m = 0; m < MOMENT_COUNT; m++) row->moments[m] =
-      mul_add(weight, moments[m], row->moments[m]);
+  UNROLL for (Moment m = 0; m < MOMENT_COUNT; m++) {
+    row->moments[m] = mul_add(weight, moments[m], row->moments[m]);
+  }
   Floats weighted = weight * rise;
   row->rise = mul_add(weighted, moments[SHARE], row->rise);
   row->rise_squared = mul_add(weighted * rise, moments[SHARE], row->rise_squared);
@@ -98,8 +99,9 @@ INLINE void average(const Patch *patch, const Disc *disc, Area area, bool disput
     RowSums along = {0};
     UNROLL for (ptrdiff_t k = 0; k < area.columns; k++) {
       Floats weight = clamp(peak - fades[k], 0, 1), moments[MOMENT_COUNT];
-      UNROLL for (Moment m = 0; m < MOMENT_COUNT; m++) moments[m] =
-          splat((row->moments[m] + area.left)[k]);
+      UNROLL for (Moment m = 0; m < MOMENT_COUNT; m++) {
+        moments[m] = splat((row->moments[m] + area.left)[k]);
+      }
       if (disputed)
         judge_texel(row, area.left + (int)k, (row_plane + rises[k]) * scale, scale, moments);
       row_total += weight;

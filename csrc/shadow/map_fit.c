@@ -141,8 +141,6 @@ static double pixel_on_face(const Fitting *fitting, const Sighting *sighting) {
   return fitting->survey->perspective ? pixel / mean_w : pixel;
 }
 
-static Box overlap(Box a, Box b) { return (Box){vec3_max(a.low, b.low), vec3_min(a.high, b.high)}; }
-
 // A chart that follows the camera moves in strides, so that it can be reused in between.
 static int stride_of(const Fitting *fitting) { return (fitting->size + 15) / 16; }
 
@@ -195,7 +193,7 @@ static int fit_face(Fitting *fitting, bool split, Cascade *cascades) {
     if (!split || parallel || k == MAX_CASCADES || !(to * CASCADE_FADE < all.far)) to = INFINITY;
     if (sight(fitting, from * CASCADE_FADE, to, &slice)) {
       slice.near = larger(slice.near, near);
-      Box needed = overlap(grown(slice.on_face, 1.5 * fitting->reach), fitting->face->casters);
+      Box needed = box_overlap(grown(slice.on_face, 1.5 * fitting->reach), fitting->face->casters);
       double doublings = find_doublings(fitting, &slice, needed);
       bool whole = doublings >= 0;
       Chart chart =

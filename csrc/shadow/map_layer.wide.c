@@ -104,8 +104,9 @@ INLINE void halve(const Level *fine, const Level *coarse, int row, bool first) {
     }
     Floats merged[PLANE_COUNT];
     merge(&surfaces, first ? 4 : 8, merged);
-    UNROLL for (Plane plane = 0; plane < PLANE_COUNT; plane++)
-        store(coarse->planes[plane] + (size_t)row * coarse->stride + x, merged[plane]);
+    UNROLL for (Plane plane = 0; plane < PLANE_COUNT; plane++) {
+      store(coarse->planes[plane] + (size_t)row * coarse->stride + x, merged[plane]);
+    }
   }
 }
 

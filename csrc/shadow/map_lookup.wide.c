@@ -1,4 +1,5 @@
 // How much of a light each fragment sees, by its shadow map.
+#include "shading/wide_shading.h"
 #include "shadow/wide_soft.h"
 
 // The automatic offsets, in texels: along the surface's normal, and towards the light.
@@ -11,8 +12,7 @@
 #define FILTER_REACH 4.0F
 
 INLINE Floats3 column3(const Fragments *fragments, int slot, int i) {
-  const Column *columns = fragments->values + slot;
-  return (Floats3){load(columns[0].at + i), load(columns[1].at + i), load(columns[2].at + i)};
+  return load3(fragments->values + slot, i);
 }
 
 // A point at the lamp or behind its face gets a depth that nothing is above.
@@ -112,16 +112,18 @@ INLINE Floats filtered_texels(const Level *level, const Receiver *at, Mask lanes
   _Alignas(64) int32_t indices[LANES];
   store_ints(indices, locate(level, at->x - 1.5F, at->y - 1.5F, lanes, past));
   const float *rows[LANES];
-  UNROLL for (int lane = 0; lane < LANES; lane++) rows[lane] =
-      level->planes[NEAR_DEPTH] + indices[lane];
+  UNROLL for (int lane = 0; lane < LANES; lane++) {
+    rows[lane] = level->planes[NEAR_DEPTH] + indices[lane];
+  }
   cubic_weights(past[0], across), cubic_weights(past[1], down);
   Floats first =
       mul_add(-1.0F - past[0], at->slope_x, mul_add(-1.0F - past[1], at->slope_y, at->depth));
   for (int row = 0; row < 4; row++, first += at->slope_y) {
     Floats stored[4], sum = splat(0), plane = first;
     gather_rows(rows, row * level->stride, stored);
-    UNROLL for (int k = 0; k < 4; k++, plane += at->slope_x) sum =
-        choose(is_above(stored[k], plane), sum + across[k], sum);
+    UNROLL for (int k = 0; k < 4; k++, plane += at->slope_x) {
+      sum = choose(is_above(stored[k], plane), sum + across[k], sum);
+    }
     hidden = mul_add(sum, down[row], hidden);
   }
   return choose(greater(hidden, splat(0.9999F)), splat(1), hidden);

@@ -12,7 +12,4 @@ typedef struct Receiver {
   Floats unit;             // the depth of a step as long as a texel is wide
 } Receiver;
 
-INLINE Floats row_at(const float row[4], Floats3 p) {
-  return mul_add(p.z, splat(row[2]),
-                 mul_add(p.y, splat(row[1]), mul_add(p.x, splat(row[0]), splat(row[3]))));
-}
+INLINE Floats row_at(const float row[4], Floats3 p) { return row_times(row, p, true); }
