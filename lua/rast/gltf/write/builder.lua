@@ -44,7 +44,7 @@ end
 ---@param message string a format for the rest; each distinct warning is given once
 function Builder:warn(message, ...)
   local text = self.path .. ": " .. message:format(...)
-  self:once({ "warning", text }, function() warn("%s", text) end)
+  self:once({ "warning", text }, function() return warn("%s", text) end)
 end
 
 ---@param collection string
