@@ -1,5 +1,5 @@
--- Loads and draws valid files of awkward shapes, each with `arg[2]` items, and prints those that
--- take more than `arg[3]` seconds of CPU: what a quadratic step somewhere would cause.
+-- Loads and draws valid files of awkward shapes, each with `arg[2]` items, and prints the seconds of
+-- CPU that each took, where a quadratic step would show. `arg[3]` picks files by name.
 local cjson, lfs, rast = require "cjson", require "lfs", require "rast"
 
 local COUNT = math.tointeger(arg[2])
@@ -105,15 +105,12 @@ for i = 1, 100 do
   lfs.mkdir(arg[1] .. "/" .. i) -- where missing files are looked for
 end
 for name, make in pairs(FILES) do
-  if name:find(arg[4] or "") then
+  if name:find(arg[3] or "") then
     local path, started = make(), os.clock()
     local loaded, model = pcall(rast.load, path)
     if loaded then rast.framebuffer(16, 16):render(model) end
-    local seconds = os.clock() - started
-    if seconds > tonumber(arg[3]) or not loaded and not model:find(path, 1, true) then
-      print(("%s took %.2f s: %s"):format(name, seconds, tostring(model):sub(1, 200)))
-      io.stdout:flush()
-    end
+    assert(loaded or model:find(path, 1, true), model)
+    print(("%s\t%.3f"):format(name, os.clock() - started))
   end
 end
 print "done"

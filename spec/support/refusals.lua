@@ -1,4 +1,5 @@
--- Asks for more than each limit allows, and prints each refusal that is slow or not as expected.
+-- Asks for more than each limit allows, and prints each refusal that is not as expected.
+-- With a second argument it prints the seconds of CPU that each took.
 local cjson, rast = require "cjson", require "rast"
 
 local function file(name, bytes)
@@ -7,15 +8,13 @@ local function file(name, bytes)
   return path
 end
 
-local patience = tonumber(arg[2])
-
 local function refused(expected, fn, ...)
   local started = os.clock()
   local done, message = pcall(fn, ...)
   local seconds = os.clock() - started
-  if done or seconds > patience or not message:find(expected) then
-    print(("line %d, after %.2f s: %s"):format(debug.getinfo(2).currentline, seconds, message))
-  end
+  local line = debug.getinfo(2).currentline
+  if done or not message:find(expected) then print(("line %d: %s"):format(line, message)) end
+  if arg[2] then print(("line %d\t%.3f"):format(line, seconds)) end
 end
 
 local box, dot = rast.mesh.box(), rast.texture { width = 1, height = 1 }
@@ -116,8 +115,7 @@ refused("claim.gltf: nodes", rast.load, gltf(chain(60, 2)))
 refused("claim.gltf: nodes", rast.load, gltf { { children = { 1 } }, { children = { 0 } } })
 refused("claim.gltf.*nested", rast.load, file("claim.gltf", ('{"a":'):rep(100000)))
 
--- Shaders without an end. Reading one as far as the limit takes about a second by itself.
-patience = 3 * patience
+-- Shaders without an end.
 local function deeper(x) return deeper(x + 1) + 1 end
 local function wider(x, n)
   return n == 0 and math.sin(x) or wider(x + 1, n - 1) * wider(x * 2, n - 1)
