@@ -90,13 +90,12 @@ local function find_undescribed_in(module, prefix, missing)
   end
 end
 
--- A C type's fields by name are the second upvalue of its __index; see csrc/lua/object.c.
+-- The names of a C type's fields are the second upvalue of its __index; see csrc/lua/object.c.
 local function members_of(metatable)
-  local members, _, fields = {}, debug.getupvalue(metatable.__index, 2)
-  for _, set in ipairs { metatable.methods, type(fields) == "table" and fields or nil } do
-    for name in pairs(set) do
-      members[#members + 1] = name
-    end
+  local _, fields = debug.getupvalue(metatable.__index, 2)
+  local members = { table.unpack(type(fields) == "table" and fields or {}) }
+  for name in pairs(metatable.methods) do
+    members[#members + 1] = name
   end
   return members
 end

@@ -7,7 +7,7 @@ local steps = require "rast.shader.steps"
 
 local MAX_CALL_DEPTH = 1000
 local MAX_STEPS = 1000000
-local MAX_NODES = 60000
+local MAX_NODES = 30000
 
 local function check_size(context)
   local graph = context.graph
