@@ -1,5 +1,5 @@
--- Loads and draws valid files of awkward shapes, each with `arg[2]` items, and prints the seconds of
--- CPU that each took, where a quadratic step would show. `arg[3]` picks files by name.
+-- Loads and draws valid files of awkward shapes, each with `arg[2]` items, and prints the seconds
+-- of CPU that each took, where a quadratic step would show. `arg[3]` picks files by name.
 local cjson, lfs, rast = require "cjson", require "lfs", require "rast"
 
 local COUNT = math.tointeger(arg[2])
