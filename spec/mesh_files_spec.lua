@@ -331,6 +331,13 @@ describe("PLY", function()
     end
   )
 
+  it("refuses a control character within a word that stands for no number", function()
+    local header = "ply\nformat ascii 1.0\nend_header\n"
+    for _, word in ipairs { "nan", "inf", "1.#IND" } do
+      assert_refused("ply", header .. word .. "\0144\n", "^test.ply:4: expected a number")
+    end
+  end)
+
   it("names the line or the byte of a fault", function()
     local header = "element face 1\n" .. list
     assert_refused("ply", ply(4, header, points .. "3 0 1 4"), "test.ply:14: an index")

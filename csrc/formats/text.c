@@ -78,9 +78,9 @@ static const char *scan_exponent(const char *at, int64_t *exponent) {
 
 static const char *scan_not_a_number(const char *at, double *value) {
   if (!after_prefix(at, "nan") && !after_prefix(at, "inf") && !after_prefix(at, "1.#")) return NULL;
-  while (!is_space(*at)) at++;
+  while ((unsigned char)*at > ' ') at++;
   *value = NAN;
-  return at;
+  return is_space(*at) ? at : NULL;
 }
 
 const char *scan_any_number(const char *at, double *value) {
