@@ -1,6 +1,7 @@
 -- Times making and changing meshes.
 -- Usage: lua5.4 bench/meshes.lua [PATTERN [SEGMENTS]]   runs the jobs whose names match
 local rast = require "rast"
+local shapes = require "bench.render.shapes"
 local timing = require "bench.timing"
 
 local pattern, segments = arg[1] or "", tonumber(arg[2]) or 700
@@ -17,14 +18,7 @@ local function pack(numbers)
   return table.concat(pieces)
 end
 
-local function star(corners)
-  local positions, face = {}, {}
-  for i = 1, corners do
-    local angle, radius = 2 * math.pi * i / corners, 1 + i % 2
-    positions[i], face[i] = { radius * math.cos(angle), radius * math.sin(angle), 0 }, i
-  end
-  return rast.mesh { positions = positions, faces = { face } }
-end
+local function star(corners) return rast.mesh(shapes.star(corners)) end
 
 local quads, polygon = rast.mesh.torus(1, 0.4, segments), star(100000)
 local positions, triangles = quads:get "positions", quads:get "triangles"

@@ -1,6 +1,7 @@
 -- Time and memory at a usual size and far above it. Each job has its own process, for its peak.
 -- Usage: lua5.4 bench/scale.lua [PATTERN]   runs the jobs whose "name size" matches
 local rast = require "rast"
+local shapes = require "bench.render.shapes"
 local timing = require "bench.timing"
 
 local function step(name, job)
@@ -85,12 +86,7 @@ local function nodes(count, nested)
 end
 
 local function corners(count)
-  local positions, face = {}, {}
-  for i = 1, count do
-    local angle, radius = 2 * math.pi * i / count, 1 + i % 2
-    positions[i], face[i] = { radius * math.cos(angle), radius * math.sin(angle), 0 }, i
-  end
-  local star = rast.mesh { positions = positions, faces = { face } }
+  local star = rast.mesh(shapes.star(count))
   draw_twice(rast.framebuffer(1920, 1080), rast.node { mesh = star })
   step("subdivide", function() star:subdivide():with_normals { crease = 1 } end)
   step("simplify", function() star:simplify { ratio = 0.5 } end)

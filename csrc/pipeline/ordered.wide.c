@@ -73,7 +73,6 @@ static float solid_cutoff(const Appearance *appearance, Solidity solidity) {
 }
 
 INLINE void draw_cut_outs(Desk *desk, Coverage *coverage, int samples) {
-
   cut_coverage(desk, desk->job->opaque, coverage,
                solid_cutoff(&group_of(desk, coverage)->appearance, desk->job->solidity));
   Buffers buffers = buffers_of(&desk->tile);
@@ -144,7 +143,6 @@ void WIDE(take_in_order)(void *context, Coverage *coverage) {
   const Group *group = group_of(desk, coverage);
   const Instance *instance = coverage->item->owner;
   const DrawState *state = job->in_order ? instance->draw->state : &TRANSLUCENT;
-
   if (group->appearance.cuts)
     cut_coverage(desk, job->ordered, coverage, (float)group->appearance.material->alpha_cutoff);
   if (job->in_order) test_coverage(desk, state, coverage);

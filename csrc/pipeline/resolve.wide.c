@@ -71,7 +71,6 @@ INLINE void complete_mix(Floats color[4], const float background[4]) {
 
 INLINE void encode_blocks(Desk *desk, const float background[4], bool srgb) {
   Canvas *canvas = &desk->canvas;
-
   for (int block = 0, count = desk->tile.block_count; block < count; block++) {
     unsigned painted = canvas->painted[block];
     if (!painted) continue;

@@ -94,7 +94,6 @@ static void store_sites(Run *run, float side) {
     store3(values + SLOT_NORMAL, at, normal = normalize3(normal));
     store3(values + SLOT_FACE_NORMAL, at, normal);
     store3(values + SLOT_VIEW, at, normalize3(turned(run->rows, scale3(direction, splat(-1)))));
-    store(values[SLOT_SIDE].at + at, splat(side));
     store(values[SLOT_BEND].at + at, splat(0));
   }
 }
